@@ -1,0 +1,148 @@
+//! A pool of warm instances that all know the same objects.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use wasmtime::Store;
+
+use crate::bindings::exports::usher::policy::engine::Guest;
+use crate::catalog::{Catalog, Change};
+use crate::instance::{Budget, Instance};
+use crate::{Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+
+/// The loaded objects, and an instance for each thread that calls at once.
+///
+/// An instance catches up with every change before it serves, and is replaced if a call traps.
+/// `wit/policy.wit` documents the calls.
+pub struct Runtime {
+    component: Component,
+    limits: Limits,
+    shared: Mutex<Shared>,
+    /// Held for the whole of a change, so that each is vetted against all earlier ones.
+    changing: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Shared {
+    catalog: Catalog,
+    #[allow(clippy::vec_box, reason = "instances are large, and move on every call")]
+    idle: Vec<Box<Instance>>,
+}
+
+/// No invariant here spans a call that can panic, so a poisoned lock is still sound.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Runtime {
+    /// A runtime that knows no objects yet.
+    pub fn new(component: Component, limits: Limits) -> Self {
+        Self { component, limits, shared: Mutex::default(), changing: Mutex::default() }
+    }
+
+    /// Adds objects given as JSON, and reports on those with findings. Refused ones are left out.
+    pub fn load(&self, origin: Origin, namespace: &str, objects: Vec<Vec<u8>>) -> Result<Vec<LoadReport>, Error> {
+        self.change(None, Change::Load { origin, namespace: namespace.into(), objects })
+    }
+
+    /// Adds or replaces one object, as a watch reports it. If it is refused, its last version stays.
+    pub fn put(&self, origin: Origin, key: ObjectKey, object: Vec<u8>) -> Result<Option<LoadReport>, Error> {
+        let change = Change::Load { origin, namespace: key.namespace.clone(), objects: vec![object] };
+        Ok(self.change(Some(key), change)?.pop())
+    }
+
+    /// Forgets an object that [`Runtime::put`] added.
+    pub fn remove(&self, origin: Origin, key: ObjectKey) -> Result<(), Error> {
+        self.change(Some(key.clone()), Change::Remove { origin, key }).map(drop)
+    }
+
+    /// Swaps everything from one origin at once. If any object is refused, nothing changes.
+    pub fn replace(&self, origin: Origin, namespace: &str, objects: Vec<Vec<u8>>) -> Result<Vec<LoadReport>, Error> {
+        let _changing = lock(&self.changing);
+        let mut catalog = lock(&self.shared).catalog.without(origin);
+        let mut instance = Instance::new(&self.component, self.limits)?;
+        catalog.since(0).iter().try_for_each(|change| change.apply(&mut instance).map(drop))?;
+        let change = Change::Load { origin, namespace: namespace.into(), objects };
+        let reports = change.apply(&mut instance)?;
+        if !reports.iter().any(LoadReport::refused) {
+            catalog.record(None, change);
+            instance.generation = catalog.generation;
+            *lock(&self.shared) = Shared { catalog, idle: vec![instance] };
+        }
+        Ok(reports)
+    }
+
+    /// Starts instances ahead of need, until `count` are idle.
+    pub fn warm(&self, count: usize) -> Result<(), Error> {
+        let instances = (0..count).map(|_| self.take()).collect::<Result<Vec<_>, _>>()?;
+        lock(&self.shared).idle.extend(instances);
+        Ok(())
+    }
+
+    /// Judges an AdmissionReview.
+    pub fn review(&self, request: &[u8], phase: Phase, options: &Options) -> Result<Outcome, Error> {
+        self.call(|engine, store| engine.call_review(store, request, phase, options))?.map_err(Error::Failed)
+    }
+
+    /// Judges a manifest as if it were created.
+    pub fn check(&self, object: &[u8], namespace: &str, options: &Options) -> Result<Outcome, Error> {
+        self.call(|engine, store| engine.call_check(store, object, namespace, options))?.map_err(Error::Failed)
+    }
+
+    /// The positions of the objects whose labels match a query.
+    pub fn select(&self, query: &str, objects: &[Vec<u8>]) -> Result<Vec<u32>, Error> {
+        self.call(|engine, store| engine.call_select(store, query, objects))?.map_err(Error::Failed)
+    }
+
+    /// Every rule, in the order of their ids.
+    pub fn rules(&self) -> Result<Vec<RuleInfo>, Error> {
+        self.call(|engine, store| engine.call_rules(store))
+    }
+
+    fn call<T>(&self, function: impl FnOnce(&Guest, &mut Store<Budget>) -> wasmtime::Result<T>) -> Result<T, Error> {
+        let mut instance = self.take()?;
+        let result = instance.call(function)?;
+        lock(&self.shared).idle.push(instance);
+        Ok(result)
+    }
+
+    fn change(&self, key: Option<ObjectKey>, mut change: Change) -> Result<Vec<LoadReport>, Error> {
+        let _changing = lock(&self.changing);
+        let mut instance = self.take()?;
+        let reports = change.apply(&mut instance)?;
+        change.keep_accepted(&reports);
+        let mut shared = lock(&self.shared);
+        if !matches!(&change, Change::Load { objects, .. } if objects.is_empty()) {
+            shared.catalog.record(key, change);
+        }
+        instance.generation = shared.catalog.generation;
+        shared.idle.push(instance);
+        Ok(reports)
+    }
+
+    /// An instance that has seen every change so far.
+    fn take(&self) -> Result<Box<Instance>, Error> {
+        loop {
+            let (idle, missed, generation) = {
+                let Shared { catalog, idle } = &mut *lock(&self.shared);
+                match idle.pop().filter(|instance| instance.generation >= catalog.floor) {
+                    Some(current) if current.generation == catalog.generation => return Ok(current),
+                    behind => {
+                        let missed = catalog.since(behind.as_ref().map_or(0, |instance| instance.generation));
+                        (behind, missed, catalog.generation)
+                    }
+                }
+            };
+            let is_fresh = idle.is_none();
+            let mut instance = idle.map_or_else(|| Instance::new(&self.component, self.limits), Ok)?;
+            let mut diverged = false;
+            for change in missed {
+                diverged |= change.apply(&mut instance)?.iter().any(LoadReport::refused);
+            }
+            // An old instance can refuse an object over a version that the catalog has since dropped.
+            if is_fresh || !diverged {
+                instance.generation = generation;
+                return Ok(instance);
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Changes a parsed object in place and keeps the JSON Patch that says the same.
+
+use std::cell::RefCell;
+
+use super::path::pointer_token;
+use super::print::write_escaped;
+use super::{Arena, Children, Json, Kind, Node, State, parse_text};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verb {
+    Add,
+    Replace,
+    Remove,
+}
+
+struct Operation<'a> {
+    verb: Verb,
+    /// Where its path stands in [`Log::paths`].
+    path: std::ops::Range<usize>,
+    /// Printed last of all, so that it holds what was put into it later.
+    value: &'a Node<'a>,
+}
+
+#[derive(Default)]
+struct Log<'a> {
+    operations: Vec<Operation<'a>>,
+    paths: String,
+}
+
+/// Edits are visible at once to every [`Json`] of the object. One that changes nothing is not logged.
+pub(crate) struct Editor<'a> {
+    arena: &'a Arena,
+    log: RefCell<Log<'a>>,
+}
+
+impl<'a> Editor<'a> {
+    pub(crate) fn new(arena: &'a Arena) -> Self {
+        Self { arena, log: RefCell::default() }
+    }
+
+    /// A value from JSON that usher wrote itself, or absent if the text is not JSON.
+    pub(crate) fn value(&self, json: &str) -> Json<'a> {
+        parse_text(self.arena, self.arena.alloc_str(json)).unwrap_or_default()
+    }
+
+    /// The object under `key`, which is made if need be.
+    pub(crate) fn object(&self, parent: Json<'a>, key: &str) -> Json<'a> {
+        self.container(parent, key, Kind::Object, "{}")
+    }
+
+    /// The array under `key`, which is made if need be.
+    pub(crate) fn array(&self, parent: Json<'a>, key: &str) -> Json<'a> {
+        self.container(parent, key, Kind::Array, "[]")
+    }
+
+    fn container(&self, parent: Json<'a>, key: &str, kind: Kind, empty: &'a str) -> Json<'a> {
+        let existing = parent.get(key);
+        if existing.kind() == kind { existing } else { self.set(parent, key, self.leaf(kind, empty)) }
+    }
+
+    fn leaf(&self, kind: Kind, text: &'a str) -> Json<'a> {
+        Json(Some(Node::append(self.arena, None, "", kind, text)))
+    }
+
+    pub(crate) fn set_text(&self, parent: Json<'a>, key: &str, text: &str) {
+        self.set(parent, key, self.leaf(Kind::String, self.arena.alloc_str(text)));
+    }
+
+    pub(crate) fn set_integer(&self, parent: Json<'a>, key: &str, value: i64) {
+        self.set(parent, key, self.leaf(Kind::Number, self.arena.alloc_str(itoa::Buffer::new().format(value))));
+    }
+
+    /// Makes a copy of `value` the member `key`, and returns it.
+    pub(crate) fn set(&self, parent: Json<'a>, key: &str, value: Json<'a>) -> Json<'a> {
+        let existing = parent.get(key);
+        let (Some(parent), Some(value)) = (parent.0.filter(|node| node.kind.get() == Kind::Object), value.0) else {
+            return existing;
+        };
+        let Some(node) = existing.0 else {
+            let node = self.copy_into(parent, self.arena.alloc_str(key), value);
+            self.record(Verb::Add, node);
+            return Json(Some(node));
+        };
+        if !existing.same_as(Json(Some(value))) {
+            node.kind.set(value.kind.get());
+            node.text.set(value.text.get());
+            node.first.set(None);
+            node.last.set(None);
+            self.copy_children(node, value);
+            self.record(Verb::Replace, node);
+        }
+        existing
+    }
+
+    /// Appends a copy of `value`.
+    pub(crate) fn push(&self, array: Json<'a>, value: Json<'a>) {
+        if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
+            self.record(Verb::Add, self.copy_into(array, "", value));
+        }
+    }
+
+    /// Takes a member or an item out of its parent.
+    pub(crate) fn remove(&self, value: Json<'a>) {
+        let Some((node, parent)) = value.0.and_then(|node| Some((node, node.parent?))) else { return };
+        let added = node.state.get() == State::Written
+            && self.log.borrow().operations.iter().any(|done| done.verb == Verb::Add && std::ptr::eq(done.value, node));
+        if !added {
+            node.state.set(State::Parsed);
+            self.record(Verb::Remove, node);
+        }
+        node.state.set(State::Removed);
+        parent.lost_items.set(true);
+        let previous = siblings_before(parent, node).last().and_then(|previous| previous.0);
+        previous.map_or(&parent.first, |previous| &previous.next).set(node.next.get());
+        if node.next.get().is_none() {
+            parent.last.set(previous);
+        }
+    }
+
+    fn copy_into(&self, parent: &'a Node<'a>, key: &'a str, value: &'a Node<'a>) -> &'a Node<'a> {
+        let node = Node::append(self.arena, Some(parent), key, value.kind.get(), value.text.get());
+        self.copy_children(node, value);
+        node
+    }
+
+    fn copy_children(&self, node: &'a Node<'a>, from: &'a Node<'a>) {
+        for child in Children(from.first.get()).filter_map(|child| child.0) {
+            let copy = self.copy_into(node, child.key, child);
+            if child.state.get() != State::Parsed {
+                copy.state.set(State::Edited);
+            }
+        }
+    }
+
+    /// Logs an operation, unless the patch already carries the whole of `node` or of an ancestor.
+    fn record(&self, verb: Verb, node: &'a Node<'a>) {
+        let mut carried = node.state.get() == State::Written;
+        for ancestor in std::iter::successors(node.parent_within_object(), |node| node.parent_within_object()) {
+            match ancestor.state.get() {
+                State::Written => carried = true,
+                _ => ancestor.state.set(State::Edited),
+            }
+        }
+        if carried {
+            if node.state.get() == State::Parsed {
+                node.state.set(State::Edited);
+            }
+            return;
+        }
+        node.state.set(State::Written);
+        let Log { operations, paths } = &mut *self.log.borrow_mut();
+        if operations.is_empty() {
+            operations.reserve(32);
+            paths.reserve(1024);
+        }
+        let start = paths.len();
+        write_pointer(paths, node, verb == Verb::Add);
+        operations.push(Operation { verb, path: start..paths.len(), value: node });
+    }
+
+    pub(crate) fn has_edits(&self) -> bool {
+        self.log.borrow().operations.iter().any(Operation::stands)
+    }
+
+    /// The edits so far as a JSON Patch.
+    pub(crate) fn patch(&self) -> String {
+        let log = self.log.borrow();
+        let mut out = String::with_capacity(log.paths.len() * 4);
+        out.push('[');
+        super::write_separated(&mut out, log.operations.iter().filter(|operation| operation.stands()), |out, operation| {
+            out.push_str(match operation.verb {
+                Verb::Add => r#"{"op":"add","path":""#,
+                Verb::Replace => r#"{"op":"replace","path":""#,
+                Verb::Remove => r#"{"op":"remove","path":""#,
+            });
+            write_escaped(out, log.paths.get(operation.path.clone()).unwrap_or_default());
+            if operation.verb == Verb::Remove {
+                out.push_str("\"}");
+            } else {
+                out.push_str(r#"","value":"#);
+                Json(Some(operation.value)).write(out);
+                out.push('}');
+            }
+        });
+        out.push(']');
+        out
+    }
+}
+
+impl Operation<'_> {
+    /// False if what it wrote has been removed again.
+    fn stands(&self) -> bool {
+        self.verb == Verb::Remove || self.value.state.get() != State::Removed
+    }
+}
+
+fn siblings_before<'a>(parent: &'a Node<'a>, node: &'a Node<'a>) -> impl Iterator<Item = Json<'a>> {
+    Children(parent.first.get()).take_while(move |sibling| sibling.0.is_some_and(|sibling| !std::ptr::eq(sibling, node)))
+}
+
+fn write_pointer<'a>(out: &mut String, node: &'a Node<'a>, appended: bool) {
+    let Some(parent) = node.parent_within_object() else { return };
+    write_pointer(out, parent, false);
+    out.push('/');
+    if parent.kind.get() == Kind::Object {
+        out.push_str(&pointer_token(node.key));
+    } else if appended {
+        out.push('-');
+    } else {
+        // Removals shift items, and then only counting gives the position.
+        let index = if parent.lost_items.get() { siblings_before(parent, node).count() } else { node.index as usize };
+        out.push_str(itoa::Buffer::new().format(index));
+    }
+}

@@ -1,0 +1,230 @@
+//! JSON as a tree of borrowed slices in an arena.
+//!
+//! A request is scanned once and no string is copied. Fields that usher has never heard of are
+//! never decoded, so they cannot be lost. Edits go through an [`Editor`], which derives the patch.
+
+mod edit;
+mod parse;
+mod path;
+mod print;
+
+use std::cell::Cell;
+
+pub(crate) use bumpalo::Bump as Arena;
+pub(crate) use edit::Editor;
+pub(crate) use parse::{SyntaxError, parse, parse_text};
+pub(crate) use path::FieldPath;
+pub(crate) use print::{quoted, write_quoted, write_separated};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// How a node differs from the text it was parsed from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Parsed,
+    /// Something below it changed, so its `text` is stale.
+    Edited,
+    /// The patch carries its whole value.
+    Written,
+    Removed,
+}
+
+struct Node<'a> {
+    key: &'a str,
+    /// A string's decoded value; the JSON text of anything else.
+    text: Cell<&'a str>,
+    kind: Cell<Kind>,
+    state: Cell<State>,
+    is_top: Cell<bool>,
+    lost_items: Cell<bool>,
+    /// Its position among its siblings when it was made.
+    index: u32,
+    parent: Option<&'a Node<'a>>,
+    first: Cell<Option<&'a Node<'a>>>,
+    last: Cell<Option<&'a Node<'a>>>,
+    next: Cell<Option<&'a Node<'a>>>,
+}
+
+impl<'a> Node<'a> {
+    /// Makes a node as the last child of `parent`.
+    #[inline(always)]
+    fn append(arena: &'a Arena, parent: Option<&'a Self>, key: &'a str, kind: Kind, text: &'a str) -> &'a Self {
+        let previous = parent.and_then(|parent| parent.last.get());
+        let node = &*arena.alloc(Node {
+            key,
+            text: Cell::new(text),
+            kind: Cell::new(kind),
+            state: Cell::new(State::Parsed),
+            is_top: Cell::new(false),
+            lost_items: Cell::new(false),
+            index: previous.map_or(0, |previous| previous.index + 1),
+            parent,
+            first: Cell::new(None),
+            last: Cell::new(None),
+            next: Cell::new(None),
+        });
+        if let Some(parent) = parent {
+            previous.map_or(&parent.first, |previous| &previous.next).set(Some(node));
+            parent.last.set(Some(node));
+        }
+        node
+    }
+}
+
+/// A value, or the absence of one. Reading from a value of the wrong type gives nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Json<'a>(Option<&'a Node<'a>>);
+
+impl<'a> Json<'a> {
+    /// An absent value counts as null, as it does in Kubernetes.
+    #[inline]
+    pub(crate) fn kind(self) -> Kind {
+        self.0.map_or(Kind::Null, |node| node.kind.get())
+    }
+
+    /// Whether the field is there, even as null.
+    pub(crate) fn exists(self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn is_set(self) -> bool {
+        self.kind() != Kind::Null
+    }
+
+    pub(crate) fn if_set(self) -> Option<Self> {
+        self.is_set().then_some(self)
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.0.is_none_or(|node| node.first.get().is_none())
+    }
+
+    /// The name under which an object holds this value.
+    #[inline]
+    pub(crate) fn key(self) -> &'a str {
+        self.0.map_or("", |node| node.key)
+    }
+
+    /// A member of an object. Of two with one name the last wins, as in the API server.
+    #[inline]
+    pub(crate) fn get(self, key: &str) -> Self {
+        let mut found = Json(None);
+        for member in self.members() {
+            if member.key() == key {
+                found = member;
+            }
+        }
+        found
+    }
+
+    pub(crate) fn at(self, path: &[&str]) -> Self {
+        path.iter().fold(self, |json, key| json.get(key))
+    }
+
+    #[inline]
+    pub(crate) fn members(self) -> Children<'a> {
+        self.children_of(Kind::Object)
+    }
+
+    #[inline]
+    pub(crate) fn items(self) -> Children<'a> {
+        self.children_of(Kind::Array)
+    }
+
+    #[inline]
+    fn children_of(self, kind: Kind) -> Children<'a> {
+        Children(self.0.filter(|node| node.kind.get() == kind).and_then(|node| node.first.get()))
+    }
+
+    pub(crate) fn strings(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.items().map(Self::text)
+    }
+
+    #[inline]
+    fn scalar(self, kind: Kind) -> Option<&'a str> {
+        self.0.filter(|node| node.kind.get() == kind).map(|node| node.text.get())
+    }
+
+    #[inline]
+    pub(crate) fn as_str(self) -> Option<&'a str> {
+        self.scalar(Kind::String)
+    }
+
+    /// A string, or the empty one that Go would decode in its place.
+    #[inline]
+    pub(crate) fn text(self) -> &'a str {
+        self.as_str().unwrap_or_default()
+    }
+
+    /// A string, unless it is absent or empty.
+    #[inline]
+    pub(crate) fn non_empty(self) -> Option<&'a str> {
+        self.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// A number as it was spelt.
+    pub(crate) fn number(self) -> Option<&'a str> {
+        self.scalar(Kind::Number)
+    }
+
+    pub(crate) fn as_i64(self) -> Option<i64> {
+        self.number()?.parse().ok()
+    }
+
+    pub(crate) fn as_bool(self) -> Option<bool> {
+        self.scalar(Kind::Bool).map(|text| text == "true")
+    }
+
+    pub(crate) fn is_true(self) -> bool {
+        self.as_bool() == Some(true)
+    }
+
+    /// Equality of values, in which the order of members does not count and null equals absent.
+    pub(crate) fn same_as(self, other: Json<'_>) -> bool {
+        let (Some(left), Some(right)) = (self.0, other.0) else { return self.kind() == other.kind() };
+        match (left.kind.get(), right.kind.get()) {
+            (Kind::Array, Kind::Array) => {
+                self.items().count() == other.items().count() && self.items().zip(other.items()).all(|(a, b)| a.same_as(b))
+            }
+            (Kind::Object, Kind::Object) => {
+                let (ours, theirs) = (self.sorted_members(), other.sorted_members());
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a.key() == b.key() && a.same_as(b))
+            }
+            (a, b) => a == b && left.text.get() == right.text.get(),
+        }
+    }
+
+    /// The members that are not null, by name.
+    pub(crate) fn sorted_members(self) -> Vec<Self> {
+        let mut members: Vec<_> = self.members().filter(|member| member.is_set()).collect();
+        members.sort_by_key(|member| member.key());
+        members
+    }
+}
+
+/// The members of an object or the items of an array.
+#[derive(Clone)]
+pub(crate) struct Children<'a>(Option<&'a Node<'a>>);
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Json<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Json<'a>> {
+        let node = self.0?;
+        self.0 = node.next.get();
+        Some(Json(Some(node)))
+    }
+}
+
+#[cfg(test)]
+mod tests;

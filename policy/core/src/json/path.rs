@@ -1,0 +1,78 @@
+//! Where a value stands in its object.
+
+use std::fmt::Write;
+
+use super::{Json, Kind, Node};
+
+/// A field, both as Kubernetes writes it and as a JSON Pointer.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FieldPath {
+    pub(crate) dotted: String,
+    pub(crate) pointer: String,
+}
+
+impl FieldPath {
+    pub(crate) fn join(mut self, key: &str) -> Self {
+        if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-') {
+            if !self.dotted.is_empty() {
+                self.dotted.push('.');
+            }
+            self.dotted.push_str(key);
+        } else {
+            let _ = write!(self.dotted, "[{}]", key.escape_debug());
+        }
+        self.pointer.push('/');
+        self.pointer.push_str(&pointer_token(key));
+        self
+    }
+
+    fn item(mut self, index: u32) -> Self {
+        let mut digits = itoa::Buffer::new();
+        let index = digits.format(index);
+        self.dotted.extend(["[", index, "]"]);
+        self.pointer.extend(["/", index]);
+        self
+    }
+}
+
+pub(super) fn pointer_token(key: &str) -> std::borrow::Cow<'_, str> {
+    if !key.bytes().any(|byte| byte == b'~' || byte == b'/') {
+        return key.into();
+    }
+    let mut token = String::with_capacity(key.len() + 2);
+    for (index, part) in key.split('/').enumerate() {
+        if index > 0 {
+            token.push_str("~1");
+        }
+        if part.contains('~') { token.push_str(&part.replace('~', "~0")) } else { token.push_str(part) }
+    }
+    token.into()
+}
+
+impl<'a> Node<'a> {
+    /// The parent, unless this is the top of an object: paths start there, not at its envelope.
+    pub(super) fn parent_within_object(&self) -> Option<&'a Node<'a>> {
+        self.parent.filter(|_| !self.is_top.get())
+    }
+}
+
+impl Json<'_> {
+    /// Makes paths and patches start at this value.
+    pub(crate) fn into_top(self) -> Self {
+        self.0.inspect(|node| node.is_top.set(true));
+        self
+    }
+
+    pub(crate) fn path(self) -> FieldPath {
+        let Some((node, parent)) = self.0.and_then(|node| Some((node, node.parent_within_object()?))) else {
+            return FieldPath { dotted: String::with_capacity(64), pointer: String::with_capacity(64) };
+        };
+        let above = Json(Some(parent)).path();
+        if parent.kind.get() == Kind::Array { above.item(node.index) } else { above.join(node.key) }
+    }
+
+    /// The path of a member, whether or not it is there.
+    pub(crate) fn path_to(self, key: &str) -> FieldPath {
+        self.path().join(key)
+    }
+}

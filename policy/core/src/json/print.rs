@@ -1,0 +1,117 @@
+//! Values as JSON text.
+
+use std::fmt::{self, Write};
+
+use super::parse::next_special;
+use super::{Children, Json, Kind, State};
+
+pub(crate) fn write_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    write_escaped(out, text);
+    out.push('"');
+}
+
+pub(super) fn write_escaped(out: &mut String, mut text: &str) {
+    while let Some((plain, rest)) = text.split_at_checked(next_special(text.as_bytes(), 0)) {
+        out.push_str(plain);
+        let mut chars = rest.chars();
+        match chars.next() {
+            None => return,
+            Some('"') => out.push_str("\\\""),
+            Some('\\') => out.push_str("\\\\"),
+            Some('\n') => out.push_str("\\n"),
+            Some(control) => drop(write!(out, "\\u{:04x}", u32::from(control))),
+        }
+        text = chars.as_str();
+    }
+}
+
+pub(crate) fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    write_quoted(&mut out, text);
+    out
+}
+
+/// Writes `items` with commas between them.
+pub(crate) fn write_separated<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write(out, item);
+    }
+}
+
+/// How containers are printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// Untouched ones are copied from the input.
+    AsParsed,
+    Compact,
+    /// Compact, without nulls and with sorted keys: equal values give equal text.
+    Canonical,
+}
+
+impl Json<'_> {
+    pub(crate) fn write(self, out: &mut String) {
+        self.write_as(out, Layout::AsParsed);
+    }
+
+    pub(crate) fn compact(self) -> String {
+        let mut out = String::new();
+        self.write_as(&mut out, Layout::Compact);
+        out
+    }
+
+    pub(crate) fn canonical(self) -> String {
+        let mut out = String::new();
+        self.write_canonical(&mut out);
+        out
+    }
+
+    pub(crate) fn write_canonical(self, out: &mut String) {
+        self.write_as(out, Layout::Canonical);
+    }
+
+    fn write_as(self, out: &mut String, layout: Layout) {
+        let Some(node) = self.0 else { return out.push_str("null") };
+        let rebuild = layout != Layout::AsParsed || node.state.get() != State::Parsed;
+        let member = |out: &mut String, member: Self| {
+            write_quoted(out, member.key());
+            out.push(':');
+            member.write_as(out, layout);
+        };
+        match node.kind.get() {
+            Kind::String => write_quoted(out, node.text.get()),
+            Kind::Array if rebuild => {
+                out.push('[');
+                write_separated(out, Children(node.first.get()), |out, item| item.write_as(out, layout));
+                out.push(']');
+            }
+            Kind::Object if rebuild => {
+                out.push('{');
+                match layout {
+                    Layout::Canonical => write_separated(out, self.sorted_members(), member),
+                    _ => write_separated(out, self.members(), member),
+                }
+                out.push('}');
+            }
+            _ => out.push_str(node.text.get()),
+        }
+    }
+}
+
+/// A value for a message: compact, and cut short if it is long.
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.compact();
+        match text.char_indices().nth(100).and_then(|(end, _)| text.get(..end)) {
+            Some(start) => write!(formatter, "{start}..."),
+            None => formatter.write_str(&text),
+        }
+    }
+}

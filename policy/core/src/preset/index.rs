@@ -1,0 +1,95 @@
+//! Finds the presets that select a pod, without trying the others.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Preset;
+use crate::Map;
+use crate::api::Origin;
+use crate::json::Json;
+use crate::kube::kinds::Scope;
+use crate::selector::Test;
+use crate::store::Shelf;
+
+#[derive(Default)]
+pub(crate) struct Presets {
+    by_namespace: Map<Box<str>, Group>,
+    cluster_wide: Group,
+}
+
+#[derive(Default)]
+struct Group {
+    shelf: Shelf<Preset>,
+    /// Built by the first review after a change, so that loading many presets stays linear.
+    index: OnceCell<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// Each preset is filed under one label that it cannot match without.
+    by_label: Map<Box<str>, Map<Box<str>, Vec<Rc<Preset>>>>,
+    unfiled: Vec<Rc<Preset>>,
+}
+
+impl Presets {
+    pub(crate) fn put(&mut self, origin: Origin, namespace: &str, preset: Preset) {
+        let group = match preset.scope {
+            Scope::Namespaced => self.by_namespace.entry(namespace.into()).or_default(),
+            Scope::Cluster => &mut self.cluster_wide,
+        };
+        group.index.take();
+        group.shelf.put(origin, preset.name.clone(), Rc::new(preset));
+    }
+
+    pub(crate) fn remove(&mut self, origin: Origin, scope: Scope, namespace: &str, name: &str) {
+        let group = if scope == Scope::Cluster { Some(&mut self.cluster_wide) } else { self.by_namespace.get_mut(namespace) };
+        let Some(group) = group else { return };
+        group.index.take();
+        group.shelf.remove(origin, name);
+        if group.shelf.is_empty() && scope == Scope::Namespaced {
+            self.by_namespace.remove(namespace);
+        }
+    }
+
+    fn groups(&self, namespace: &str) -> impl Iterator<Item = &Group> {
+        self.by_namespace.get(namespace).into_iter().chain([&self.cluster_wide]).filter(|group| !group.shelf.is_empty())
+    }
+
+    /// Every preset that could reach a namespace.
+    pub(super) fn reaching(&self, namespace: &str) -> impl Iterator<Item = &Preset> {
+        self.groups(namespace).flat_map(|group| group.shelf.iter()).map(|preset| &**preset)
+    }
+
+    /// Those whose pod selector matches, in name order.
+    pub(super) fn selecting(&self, namespace: &str, labels: Json<'_>) -> Vec<&Preset> {
+        let mut found = Vec::new();
+        for group in self.groups(namespace) {
+            let index = group.index.get_or_init(|| Index::new(&group.shelf));
+            let filed = labels.members().filter_map(|label| index.by_label.get(label.key())?.get(label.text()));
+            let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
+            found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
+        }
+        found.sort_unstable_by_key(|preset: &&Preset| (&*preset.name, preset.scope == Scope::Cluster));
+        found.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        found
+    }
+}
+
+impl Index {
+    fn new(shelf: &Shelf<Preset>) -> Self {
+        let mut index = Self::default();
+        for preset in shelf.iter() {
+            let needed = preset.selector.0.iter().find_map(|requirement| match &requirement.test {
+                Test::In(values) => Some((&requirement.key, values)),
+                _ => None,
+            });
+            let Some((key, values)) = needed else {
+                index.unfiled.push(preset.clone());
+                continue;
+            };
+            let by_value = index.by_label.entry(key.clone()).or_default();
+            values.iter().for_each(|value| by_value.entry(value.into()).or_default().push(preset.clone()));
+        }
+        index
+    }
+}

@@ -1,0 +1,78 @@
+//! The selectors of workloads, disruption budgets and network policies, and the labels they select by.
+
+use super::validate::{INVALID, check_label_map, check_selector};
+use super::{Selector, Textual};
+use crate::json::Json;
+use crate::kube::pod::Pod;
+use crate::review::Review;
+use crate::rule::{Authority, Rule, RuleReport, Step};
+
+static LABEL_INVALID: Rule = Rule {
+    id: "label-invalid",
+    authority: Authority::Stock,
+    summary: "A label of a pod or template has a bad key or value.",
+    explanation: "A key is a name of up to 63 characters after an optional DNS prefix. A value has up to 63 \
+        characters and a letter or digit at both ends, so no label can hold a negative number.",
+};
+
+pub(crate) static STEP: Step = Step { rules: &[&INVALID, &LABEL_INVALID], run: check };
+
+fn check(review: &Review<'_>) {
+    if !review.stands_in_for_server() {
+        return;
+    }
+    let report = review.report.under(&INVALID);
+    let spec = review.object.get("spec");
+    let textual = |selector| check_selector::<Textual>(selector, report);
+    if let Some(pod) = review.pod {
+        check_label_map(pod.labels(), review.report.under(&LABEL_INVALID));
+    }
+    match (review.group, review.kind, review.pod) {
+        ("apps", _, Some(pod)) if review.version == "v1" => check_workload(spec, pod, report),
+        ("batch", "Job", Some(pod)) if spec.get("manualSelector").is_true() => check_match(spec, pod, report),
+        ("", "ReplicationController", Some(pod)) => check_controller(spec, pod, report),
+        ("batch", "Job", _) | ("policy", "PodDisruptionBudget", _) => textual(spec.get("selector")),
+        ("networking.k8s.io", "NetworkPolicy", _) => {
+            textual(spec.get("podSelector"));
+            for (direction, peers) in [("ingress", "from"), ("egress", "to")] {
+                for peer in spec.get(direction).items().flat_map(|rule| rule.get(peers).items()) {
+                    textual(peer.get("podSelector"));
+                    textual(peer.get("namespaceSelector"));
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_workload(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
+    let selector = spec.get("selector");
+    if selector.is_set() && selector.get("matchLabels").is_empty() && selector.get("matchExpressions").is_empty() {
+        report.add(selector.path(), "an empty selector would claim every pod", "select the labels of the template");
+    }
+    check_match(spec, pod, report);
+}
+
+fn check_match(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
+    let Some(selector) = spec.get("selector").if_set() else {
+        return report.add(spec.path_to("selector"), "the workload has no selector", "select the labels of the template");
+    };
+    check_selector::<Textual>(selector, report);
+    check_selects(&Selector::from_json(selector), selector, pod, report);
+}
+
+/// A ReplicationController's selector is a plain map, and defaults to the template's labels.
+fn check_controller(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
+    let selector = spec.get("selector");
+    if selector.is_empty() && pod.labels().is_empty() {
+        report.add(spec.path_to("selector"), "there is no selector, and no label to default it from", "label the template");
+    }
+    check_selects(&Selector::from_map(selector), selector, pod, report);
+}
+
+fn check_selects(selector: &Selector, written: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
+    if let Some(unmet) = selector.first_unmet(&pod.labels()).filter(|unmet| unmet.test != super::Test::Never) {
+        let message = format!("the selector wants {unmet}, which the template's labels do not meet");
+        report.add(written.path(), message, "make the selector and the template's labels agree");
+    }
+}

@@ -1,0 +1,167 @@
+//! A loaded object, cut down to what the rules read.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::Set;
+use crate::json::Json;
+use crate::kube::kinds::{Resource, Scope};
+use crate::kube::names::split_api_version;
+use crate::kube::pod::Pod;
+use crate::priority::class::Class;
+use crate::priority::quota::Quota;
+use crate::selector::Labels;
+
+pub(crate) type Name = Rc<str>;
+
+/// Keeps one copy of each string that many objects repeat.
+#[derive(Default)]
+pub(crate) struct Names {
+    known: Set<Name>,
+    sweep_at: usize,
+}
+
+impl Names {
+    pub(crate) fn shared(&mut self, text: &str) -> Name {
+        if let Some(known) = self.known.get(text) {
+            return known.clone();
+        }
+        // A webhook sees objects come and go for months, and their strings must go with them.
+        if self.known.len() >= self.sweep_at {
+            self.known.retain(|name| Rc::strong_count(name) > 1);
+            self.sweep_at = (self.known.len() * 2).max(1024);
+        }
+        let name = Name::from(text);
+        self.known.insert(name.clone());
+        name
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct LabelSet(pub(crate) Vec<(Name, Name)>);
+
+impl LabelSet {
+    pub(crate) fn new(labels: Json<'_>, names: &mut Names) -> Self {
+        let mut pairs: Vec<_> = labels.members().map(|label| (names.shared(label.key()), names.shared(label.text()))).collect();
+        pairs.shrink_to_fit();
+        Self(pairs)
+    }
+
+    /// The one label that a namespace is sure to have.
+    pub(crate) fn of_bare_namespace(name: &str) -> Self {
+        Self(vec![(NAMESPACE_NAME_LABEL.into(), name.into())])
+    }
+
+    pub(crate) fn set(&mut self, key: &str, value: &str) {
+        self.0.retain(|(known, _)| &**known != key);
+        self.0.push((key.into(), value.into()));
+    }
+}
+
+impl Labels for LabelSet {
+    fn value(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(known, _)| &**known == key).map(|(_, value)| &**value)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct OwnerReference {
+    pub(crate) api_version: Name,
+    pub(crate) kind: Name,
+    pub(crate) name: Name,
+    pub(crate) uid: Name,
+    pub(crate) blocks: Option<bool>,
+}
+
+impl OwnerReference {
+    pub(crate) fn new(reference: Json<'_>, names: &mut Names) -> Self {
+        let [api_version, kind, name, uid] = ["apiVersion", "kind", "name", "uid"].map(|key| names.shared(reference.get(key).text()));
+        Self { api_version, kind, name, uid, blocks: reference.get("blockOwnerDeletion").as_bool() }
+    }
+}
+
+/// What is kept beyond the metadata.
+pub(crate) enum Body {
+    None,
+    Class(Box<Class>),
+    Quota(Box<Quota>),
+    Definition(Box<Resource>),
+    Pod(Box<Option<Name>>),
+}
+
+pub(crate) struct Object {
+    pub(crate) api_version: Name,
+    pub(crate) kind: Name,
+    /// Empty at cluster scope.
+    pub(crate) namespace: Name,
+    pub(crate) name: Name,
+    pub(crate) uid: Name,
+    pub(crate) labels: LabelSet,
+    pub(crate) owners: Box<[OwnerReference]>,
+    pub(crate) finalizers: Box<[Name]>,
+    pub(crate) terminating: bool,
+    pub(crate) body: Body,
+}
+
+impl Object {
+    /// Where the scope of the kind is not known, an object without a namespace has none.
+    pub(crate) fn new(json: Json<'_>, scope: Option<Scope>, default_namespace: &str, names: &mut Names) -> Self {
+        let namespace = match (scope, json.at(&["metadata", "namespace"]).non_empty()) {
+            (Some(Scope::Cluster), _) | (None, None) => "",
+            (_, namespace) => namespace.unwrap_or(default_namespace),
+        };
+        Self::of_kind(json, json.get("apiVersion").text(), json.get("kind").text(), namespace, names)
+    }
+
+    /// For an item of a list or a metadata-only answer, which does not state its real kind.
+    pub(crate) fn of_kind(json: Json<'_>, api_version: &str, kind: &str, namespace: &str, names: &mut Names) -> Self {
+        let metadata = json.get("metadata");
+        let name = metadata.get("name").text();
+        let group = split_api_version(api_version).0;
+        let mut labels = LabelSet::new(metadata.get("labels"), names);
+        if (group, kind) == ("", "Namespace") {
+            labels.set(NAMESPACE_NAME_LABEL, name);
+        }
+        let body = match (group, kind) {
+            ("scheduling.k8s.io", "PriorityClass") => Body::Class(Class::new(json).into()),
+            ("", "ResourceQuota") => Body::Quota(Quota::new(json).into()),
+            ("apiextensions.k8s.io", "CustomResourceDefinition") => Body::Definition(Resource::from_definition(json).into()),
+            ("", "Pod") => Body::Pod(Pod::find("", "Pod", json).and_then(Pod::class_name).map(Name::from).into()),
+            _ => Body::None,
+        };
+        Self {
+            api_version: names.shared(api_version),
+            kind: names.shared(kind),
+            namespace: names.shared(namespace),
+            name: name.into(),
+            uid: metadata.get("uid").text().into(),
+            labels,
+            owners: metadata.get("ownerReferences").items().map(|owner| OwnerReference::new(owner, names)).collect(),
+            finalizers: metadata.get("finalizers").strings().map(|finalizer| names.shared(finalizer)).collect(),
+            terminating: metadata.get("deletionTimestamp").is_set(),
+            body,
+        }
+    }
+
+    pub(crate) fn group(&self) -> &str {
+        split_api_version(&self.api_version).0
+    }
+
+    pub(crate) fn is(&self, group: &str, kind: &str) -> bool {
+        &*self.kind == kind && self.group() == group
+    }
+
+    /// `namespace/name`, or the name alone at cluster scope.
+    pub(crate) fn qualified_name(&self) -> String {
+        [&*self.namespace, if self.namespace.is_empty() { "" } else { "/" }, &self.name].concat()
+    }
+}
+
+/// The label that the API server puts on every namespace.
+pub(crate) const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+impl fmt::Display for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.kind, self.qualified_name())
+    }
+}

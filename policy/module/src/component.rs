@@ -1,0 +1,92 @@
+//! The `engine` interface of `wit/policy.wit`.
+
+use std::cell::RefCell;
+
+use bindings::exports::usher::policy::engine::Guest;
+use bindings::usher::policy::types as wit;
+use usher_core::{Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+
+// Results are the core's own types. Arguments that hold an enum are converted below.
+mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        world: "policy",
+        with: {
+            "usher:policy/types@0.1.0/failure": usher_core::Failure,
+            "usher:policy/types@0.1.0/failure-code": usher_core::FailureCode,
+            "usher:policy/types@0.1.0/severity": usher_core::Severity,
+            "usher:policy/types@0.1.0/finding": usher_core::Finding,
+            "usher:policy/types@0.1.0/exempted": usher_core::Exempted,
+            "usher:policy/types@0.1.0/verdict": usher_core::Verdict,
+            "usher:policy/types@0.1.0/load-report": usher_core::LoadReport,
+            "usher:policy/types@0.1.0/object-key": usher_core::ObjectKey,
+            "usher:policy/types@0.1.0/collection": usher_core::Collection,
+            "usher:policy/types@0.1.0/get-question": usher_core::GetQuestion,
+            "usher:policy/types@0.1.0/list-question": usher_core::ListQuestion,
+            "usher:policy/types@0.1.0/access-question": usher_core::AccessQuestion,
+            "usher:policy/types@0.1.0/question": usher_core::Question,
+            "usher:policy/types@0.1.0/answer": usher_core::Answer,
+            "usher:policy/types@0.1.0/fact": usher_core::Fact,
+            "usher:policy/types@0.1.0/outcome": usher_core::Outcome,
+            "usher:policy/types@0.1.0/level": usher_core::Level,
+            "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
+        },
+    });
+}
+
+thread_local! {
+    static ENGINE: RefCell<Engine> = RefCell::default();
+}
+
+struct Usher;
+
+bindings::export!(Usher with_types_in bindings);
+
+impl Guest for Usher {
+    fn load(origin: wit::Origin, namespace: String, objects: Vec<Vec<u8>>) -> Vec<LoadReport> {
+        ENGINE.with_borrow_mut(|engine| engine.load(origin.into(), &namespace, &objects))
+    }
+
+    fn remove(origin: wit::Origin, key: ObjectKey) {
+        ENGINE.with_borrow_mut(|engine| engine.remove(origin.into(), &key));
+    }
+
+    fn review(request: Vec<u8>, phase: wit::Phase, options: wit::Options) -> Result<Outcome, Failure> {
+        ENGINE.with_borrow_mut(|engine| engine.review(&request, phase.into(), &options.into()))
+    }
+
+    fn check(object: Vec<u8>, namespace: String, options: wit::Options) -> Result<Outcome, Failure> {
+        ENGINE.with_borrow_mut(|engine| engine.check(&object, &namespace, &options.into()))
+    }
+
+    fn select(query: String, objects: Vec<Vec<u8>>) -> Result<Vec<u32>, Failure> {
+        ENGINE.with_borrow_mut(|engine| engine.select(&query, &objects))
+    }
+
+    fn rules() -> Vec<RuleInfo> {
+        Engine::rules()
+    }
+}
+
+/// Converts a WIT enum into the core's enum of the same name and cases.
+macro_rules! same_cases {
+    ($($name:ident { $($case:ident),* })*) => {$(
+        impl From<wit::$name> for $name {
+            fn from(value: wit::$name) -> Self {
+                match value { $(wit::$name::$case => Self::$case),* }
+            }
+        }
+    )*};
+}
+
+same_cases! {
+    Origin { Bundle, Cluster, Manifest }
+    Phase { Both, Mutate, Validate }
+    Knowledge { Partial, Complete, Live }
+}
+
+impl From<wit::Options> for Options {
+    fn from(wit::Options { knowledge, explain, fragment, facts }: wit::Options) -> Self {
+        Self { knowledge: knowledge.into(), explain, fragment, facts, whole_object: false }
+    }
+}
