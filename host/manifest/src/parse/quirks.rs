@@ -1,0 +1,169 @@
+//! Where `libyaml-safer` and kubectl's parser part ways, and how the gap is closed.
+
+use std::io::BufReader;
+
+use base64::alphabet::STANDARD;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use libyaml_safer::{Error, EventData, Parser, ScalarStyle};
+
+use crate::encoding::BOM;
+use crate::limits;
+use crate::problem::{Fault, Problem};
+
+/// Base64 as Go decodes it.
+pub(super) const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+
+/// Hides a byte order mark inside a document: libyaml skips it, and kubectl reads it as text.
+const BOM_STAND_IN: &str = "\u{fdd0}";
+
+/// Each string with `\'` costs one more pass over the document.
+const MOST_RETRIES: usize = 64;
+
+/// The text that libyaml is given. Its offsets are those of the document, less `skipped`.
+pub(super) struct Input {
+    pub(super) text: String,
+    pub(super) skipped: usize,
+    hides_bom: bool,
+    retries: usize,
+}
+
+impl Input {
+    pub(super) fn new(document: &str) -> Result<Self, Fault> {
+        // libyaml refuses these too, but does not say where.
+        if let Some((offset, char)) = document.char_indices().find(|&(_, char)| is_forbidden(char)) {
+            return Err(if char == '\0' { Problem::Nul } else { Problem::ControlCharacter(char) }.at(offset));
+        }
+        let rest = document.strip_prefix(BOM).unwrap_or(document);
+        let skipped = document.len() - rest.len();
+        let hides_bom = rest.contains(BOM) && !rest.contains(BOM_STAND_IN);
+        let mut text = if hides_bom { rest.replace(BOM, BOM_STAND_IN) } else { rest.to_owned() };
+        // kubectl ends every line it reads.
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        if let Some(offset) = tag_before_comma(&text) {
+            return Err(Problem::Yaml("a tag runs into a comma; put a space after it".into()).at(offset + skipped));
+        }
+        let retries = MOST_RETRIES.min(limits::OBJECT_BYTES / text.len());
+        Ok(Self { text, skipped, hides_bom, retries })
+    }
+
+    /// Undoes in a value what was done to the text.
+    pub(super) fn restore(&self, value: String) -> String {
+        if self.hides_bom { value.replace(BOM_STAND_IN, BOM) } else { value }
+    }
+
+    /// If `error` is about `\'`, which kubectl accepts, masks those of that string so that parsing can start over.
+    pub(super) fn allow_escaped_apostrophes(&mut self, error: &Error) -> bool {
+        let at = error.problem_mark().map_or(0, |mark| mark.index as usize);
+        let Some(rest) = self.text.get(at..).filter(|rest| rest.starts_with("\\'")) else { return false };
+        if self.retries == 0 || error.problem() != "found unknown escape character" {
+            return false;
+        }
+        self.retries -= 1;
+        let found: Vec<_> = escapes(rest).filter(|&(_, char)| char == '\'').collect();
+        for (offset, _) in found {
+            self.text.replace_range(at + offset..at + offset + 2, "__");
+        }
+        true
+    }
+}
+
+fn is_forbidden(char: char) -> bool {
+    (char.is_control() && !matches!(char, '\t' | '\n' | '\r' | '\u{85}')) || matches!(char, '\u{fffe}' | '\u{ffff}')
+}
+
+/// The offset and letter of each escape, up to the closing double quote.
+fn escapes(inside: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut chars = inside.char_indices();
+    std::iter::from_fn(move || match chars.find(|&(_, char)| char == '\\' || char == '"')? {
+        (offset, '\\') => Some((offset, chars.next()?.1)),
+        _ => None,
+    })
+}
+
+fn events(text: &str) -> Parser<BufReader<&[u8]>> {
+    let mut parser = Parser::new();
+    parser.set_encoding(libyaml_safer::Encoding::Utf8);
+    parser.set_input(BufReader::new(text.as_bytes()));
+    parser
+}
+
+/// Finds `[!tag, x]`, on which `libyaml-safer` panics.
+///
+/// Only a parser knows whether a `!` starts a tag. So each suspect is swapped for `@`, which is harmless inside a
+/// scalar or comment but an error at the start of a token.
+fn tag_before_comma(text: &str) -> Option<usize> {
+    if !text.contains('!') {
+        return None;
+    }
+    let mut probe = String::with_capacity(text.len());
+    for word in text.split_inclusive([' ', '\t', '\r', '\n']) {
+        // A verbatim tag, `!<...>`, may have commas inside.
+        let verbatim = word.rfind('!') == Some(0) && word.starts_with("!<") && !word.contains(">,");
+        let suspect = if verbatim { 0 } else { word.rfind(',').unwrap_or(0) };
+        probe.extend(word[..suspect].chars().map(|char| if char == '!' { '@' } else { char }));
+        probe.push_str(&word[suspect..]);
+    }
+    if probe == text {
+        return None;
+    }
+    // `\'` would end the probe early, so its backslash is masked.
+    let probe = probe.replace("\\\\", "__").replace("\\'", "_'");
+    let mut parser = events(&probe);
+    let mut depth = 0;
+    while depth <= limits::NESTING {
+        match parser.parse().map(|event| event.data) {
+            Ok(EventData::MappingStart { .. } | EventData::SequenceStart { .. }) => depth += 1,
+            Ok(EventData::MappingEnd | EventData::SequenceEnd) => depth -= 1,
+            Ok(EventData::StreamEnd) => break,
+            Ok(_) => {}
+            Err(error) => {
+                let offset = error.problem_mark()?.index as usize;
+                return (text.as_bytes().get(offset) != probe.as_bytes().get(offset)).then_some(offset);
+            }
+        }
+    }
+    None
+}
+
+/// The value that kubectl gives a scalar which libyaml read as `value` from `source`.
+pub(super) fn scalar(value: String, style: ScalarStyle, source: &str, in_flow: bool) -> Result<String, Problem> {
+    if style == ScalarStyle::Plain && in_flow && value.contains('?') {
+        return Err(Problem::Yaml("an unquoted `?` is not allowed inside brackets; quote the value".into()));
+    }
+    if style != ScalarStyle::DoubleQuoted || !source.contains('\\') {
+        return Ok(value);
+    }
+    let inside = source.split_once('"').map_or("", |(_, inside)| inside);
+    let mut corrected = String::from('"');
+    let mut copied = 0;
+    for (offset, char) in escapes(inside) {
+        if char == '/' {
+            return Err(Problem::Yaml("kubectl does not know the escape `\\/`; write `/`".into()));
+        } else if char == '\'' {
+            corrected.push_str(&inside[copied..offset]);
+            copied = offset + 1;
+        }
+    }
+    if copied == 0 {
+        return Ok(value);
+    }
+    corrected.push_str(&inside[copied..]);
+    let reread = events(&corrected).map_while(Result::ok).find_map(|event| match event.data {
+        EventData::Scalar { value, .. } => Some(value),
+        _ => None,
+    });
+    Ok(reread.unwrap_or(value))
+}
+
+/// Text as Go's JSON encoder sees it: one U+FFFD for each invalid byte.
+pub(super) fn lossy_by_byte(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
+    }
+    text
+}

@@ -1,0 +1,197 @@
+//! Reads all documents of a file into objects.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use memchr::{memchr_iter, memmem};
+use rayon::prelude::*;
+
+use crate::limits;
+use crate::lines::{Lines, skip_comments};
+use crate::list::Outline;
+use crate::object::{self, Content, ItemType, Object};
+use crate::parse::{self, Syntax};
+use crate::problem::{Fault, Problem};
+use crate::split::{Piece, Split};
+use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
+
+/// Less text than this is not worth starting threads for.
+const PARALLEL_BYTES: usize = 256 << 10;
+
+/// Where an object can be found again.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    /// The smallest text around the object that parses on its own.
+    pub(crate) piece: Piece,
+    pub(crate) role: Role,
+    /// The object in that piece's tree.
+    pub(crate) node: NodeId,
+}
+
+/// What an object is to its [`Piece`].
+#[derive(Clone, Debug)]
+pub(crate) enum Role {
+    /// The piece is the object.
+    Document,
+    /// The piece is one item, cut from a List.
+    Item(Arc<ItemType>),
+    /// The piece is a whole List, and the object is this item of it.
+    InList(usize),
+}
+
+/// What was read from some part of a file. Offsets are those of the file.
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub(crate) objects: Vec<Object>,
+    pub(crate) places: Vec<Place>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+impl Reading {
+    fn append(&mut self, other: Self) {
+        self.objects.extend(other.objects);
+        self.places.extend(other.places);
+        self.faults.extend(other.faults);
+    }
+}
+
+/// Maps in order, on several threads if the parts cover enough `bytes`.
+pub(crate) fn map_parts<T: Sync, U: Send>(parts: &[T], bytes: usize, map: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+    if bytes < PARALLEL_BYTES || parts.len() < 2 {
+        parts.iter().map(map).collect()
+    } else {
+        parts.par_iter().map(map).collect()
+    }
+}
+
+pub(crate) fn read(text: &str, lines: &Lines) -> Reading {
+    let file = File { text, lines };
+    let mut split = Split::new(text);
+    let mut all = Reading { faults: std::mem::take(&mut split.faults), ..Reading::default() };
+    let bare_return = memchr_iter(b'\r', text.as_bytes()).find(|&at| !text[at..].starts_with("\r\n"));
+    all.faults.extend(bare_return.map(|at| Problem::BareCarriageReturn.at(at)));
+
+    // Documents that need the file's alias allowance wait their turn, so the outcome does not depend on threads.
+    let mut spare = limits::ALIAS_BYTES;
+    const BATCH: usize = 512;
+    for (batch, pieces) in split.pieces.chunks(BATCH).enumerate() {
+        let results = map_parts(pieces, text.len(), |piece| file.document(piece, &mut 0));
+        for (index, (piece, mut result)) in pieces.iter().zip(results).enumerate() {
+            if result.as_ref().is_err_and(|fault| *fault.problem == Problem::TooManyAliases) {
+                result = file.document(piece, &mut spare);
+            }
+            match result {
+                Ok(reading) => all.append(reading),
+                Err(fault) => all.faults.push(split.explain(batch * BATCH + index, fault)),
+            }
+        }
+    }
+    all
+}
+
+struct File<'a> {
+    text: &'a str,
+    lines: &'a Lines,
+}
+
+impl File<'_> {
+    /// Reads one document, taking from `spare` what its aliases need beyond their share.
+    fn document(&self, piece: &Piece, spare: &mut usize) -> Result<Reading, Fault> {
+        let text = &self.text[piece.range.clone()];
+        match self.list_by_item(piece) {
+            Some(Ok(reading)) => return Ok(reading),
+            Some(Err(fault)) if text.len() > limits::DOCUMENT_BYTES => return Err(fault),
+            _ => {}
+        }
+        let in_file = |fault: Fault| fault.shifted(piece.range.start);
+        if text.len() > limits::OBJECT_BYTES && memmem::find(text.as_bytes(), b"List").is_none() {
+            return Err(in_file(Problem::TooLarge(limits::OBJECT_BYTES).at(skip_comments(text, 0))));
+        }
+        let tree = parse::parse(text, piece.syntax, *spare).map_err(in_file)?;
+        *spare -= tree.expansion.saturating_sub(parse::alias_share(text));
+
+        let mut reading = Reading::default();
+        match object::classify(&tree).map_err(in_file)? {
+            Content::Nothing => {}
+            Content::Object => self.add(&mut reading, &tree, piece, ROOT, Role::Document, None),
+            Content::List(items, item_type) => {
+                for (index, item) in tree.children(items).enumerate() {
+                    self.add(&mut reading, &tree, piece, item, Role::InList(index), Some(&item_type));
+                }
+            }
+        }
+        reading.faults.extend(object::warnings(&tree).map(in_file));
+        Ok(reading)
+    }
+
+    /// Reads a List one item at a time. `None` or an error means that only parsing it whole can tell what it is.
+    fn list_by_item(&self, piece: &Piece) -> Option<Result<Reading, Fault>> {
+        let text = &self.text[piece.range.clone()];
+        let outline = Outline::find(text, piece.syntax).filter(|outline| !outline.items.is_empty())?;
+        let cut = outline.extent();
+        if text.len() - cut.len() > limits::OBJECT_BYTES {
+            return None;
+        }
+        let in_file = |fault: Fault| {
+            let removed = if fault.offset >= cut.start { cut.len() } else { 0 };
+            fault.shifted(piece.range.start + removed)
+        };
+        let envelope = parse::parse(&[&text[..cut.start], &text[cut.end..]].concat(), piece.syntax, 0).ok()?;
+        let entry = envelope.entry(ROOT, "items")?;
+        let emptied = piece.syntax == Syntax::Json
+            || (envelope.kind(ROOT) == Kind::Mapping(Layout::Block) && envelope.span(entry.value).is_empty());
+        if envelope.span(entry.key).start != outline.key || !emptied || envelope.expansion > 0 {
+            return None;
+        }
+        let item_type = match object::classify(&envelope) {
+            Ok(Content::List(_, item_type)) => Arc::new(item_type),
+            Ok(_) => return None,
+            Err(fault) => return Some(Err(in_file(fault))),
+        };
+        let mut all = Reading { faults: object::warnings(&envelope).map(in_file).collect(), ..Reading::default() };
+        for items in outline.items.chunks(512) {
+            for result in map_parts(items, text.len(), |item| self.item(piece, item, &item_type)) {
+                match result? {
+                    Ok(reading) => all.append(reading),
+                    Err(fault) if matches!(*fault.problem, Problem::TooLarge(_)) => all.faults.push(fault),
+                    Err(fault) => return Some(Err(fault)),
+                }
+            }
+        }
+        Some(Ok(all))
+    }
+
+    fn item(&self, list: &Piece, item: &Range<usize>, item_type: &Arc<ItemType>) -> Option<Result<Reading, Fault>> {
+        let piece = Piece { range: list.range.start + item.start..list.range.start + item.end, syntax: list.syntax };
+        let text = &self.text[piece.range.clone()];
+        let in_file = |fault: Fault| fault.shifted(piece.range.start);
+        let tree = match parse::check_size(text, limits::OBJECT_BYTES).and_then(|()| parse::parse(text, list.syntax, 0))
+        {
+            Ok(tree) => tree,
+            Err(fault) => return Some(Err(in_file(fault))),
+        };
+        let mut reading = Reading { faults: object::warnings(&tree).map(in_file).collect(), ..Reading::default() };
+        let node = item_node(&tree, list.syntax)?;
+        self.add(&mut reading, &tree, &piece, node, Role::Item(item_type.clone()), Some(item_type));
+        Some(Ok(reading))
+    }
+
+    fn add(&self, to: &mut Reading, tree: &Tree, piece: &Piece, node: NodeId, role: Role, list: Option<&ItemType>) {
+        match object::extract(tree, node, list) {
+            Ok(object) => {
+                let line = self.lines.number(self.text, piece.range.start + tree.body(node));
+                to.objects.push(Object { line, ..object });
+                to.places.push(Place { piece: piece.clone(), role, node });
+            }
+            Err(fault) => to.faults.push(fault.shifted(piece.range.start)),
+        }
+    }
+}
+
+/// The object in the tree of an item that was cut from its List.
+pub(crate) fn item_node(tree: &Tree, syntax: Syntax) -> Option<NodeId> {
+    match syntax {
+        Syntax::Json => Some(ROOT),
+        Syntax::Yaml => (tree.is_sequence(ROOT) && tree.children(ROOT).count() == 1).then_some(ROOT + 1),
+    }
+}

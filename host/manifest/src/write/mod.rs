@@ -1,0 +1,129 @@
+//! Applies patches to the text of a piece, and proves the result by reading it again.
+
+mod align;
+mod diff;
+pub(crate) mod emit;
+mod habits;
+mod splice;
+
+use crate::limits;
+use crate::object::{self, Content, Object, TYPE_KEYS};
+use crate::parse::json::{self, Numbers};
+use crate::parse::{self, Syntax};
+use crate::patch;
+use crate::problem::{Fault, RewriteError};
+use crate::read::{Place, Role, item_node};
+use crate::tree::{ROOT, Tree};
+use crate::value::Value;
+
+/// How often a failed edit is retried one level further out, before the whole piece is written anew.
+const RETRIES: usize = 8;
+
+/// One object and its patches, in order.
+pub(crate) struct Job<'a> {
+    pub(crate) object: &'a Object,
+    pub(crate) place: &'a Place,
+    pub(crate) patches: Vec<&'a str>,
+}
+
+/// The new text of the piece that all `jobs` are in. `newline` is used if the piece has no line end to go by.
+pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -> Result<String, RewriteError> {
+    let tree = parse::parse(text, syntax, limits::ALIAS_BYTES).map_err(unreadable)?;
+    let old = Value::from_tree(&tree, ROOT);
+    let mut new = old.clone();
+    for job in jobs {
+        let written = match &job.place.role {
+            Role::Item(_) if syntax == Syntax::Yaml => new.step_mut("0"),
+            Role::InList(index) => new.step_mut("items").and_then(|items| items.step_mut(&index.to_string())),
+            Role::Document | Role::Item(_) => Some(&mut new),
+        };
+        patch_object(written.ok_or(RewriteError::Unfaithful)?, job)?;
+    }
+    if new == old {
+        return Ok(text.to_owned());
+    }
+
+    let style = habits::style(text, &tree, syntax, newline_of(text).unwrap_or(newline));
+    let mut rewrite_from = usize::MAX;
+    for attempt in 0.. {
+        let draft = diff::draft(text, &tree, style, &old, &new, rewrite_from);
+        let reread = draft.text.map(|text| reread(&text, syntax).map(|tree| (text, tree)));
+        match reread {
+            Some(Ok((text, tree))) if Value::from_tree(&tree, ROOT) == new => {
+                return check_objects(&tree, syntax, jobs).map(|()| text);
+            }
+            Some(Err(fault)) if rewrite_from == 0 => return Err(invalid(fault)),
+            _ if rewrite_from == 0 => break,
+            _ => rewrite_from = if attempt < RETRIES { draft.deepest } else { 0 },
+        }
+    }
+    Err(RewriteError::Unfaithful)
+}
+
+/// The first line end of a text.
+pub(crate) fn newline_of(text: &str) -> Option<&'static str> {
+    text.find('\n').map(|end| if text[..end].ends_with('\r') { "\r\n" } else { "\n" })
+}
+
+fn unreadable(fault: Fault) -> RewriteError {
+    RewriteError::Unreadable(*fault.problem)
+}
+
+fn invalid(fault: Fault) -> RewriteError {
+    RewriteError::InvalidResult(*fault.problem)
+}
+
+/// Patches see the type that an item inherits from its List, but it is only written out if they change it.
+fn patch_object(written: &mut Value, job: &Job) -> Result<(), RewriteError> {
+    let inherits = !matches!(written.get("kind"), Some(Value::String(kind)) if !kind.is_empty());
+    let inherited = inherits.then(|| Value::from_json(&job.object.json, Numbers::AsKubectl));
+    let Some(before) = inherited.transpose().map_err(unreadable)? else {
+        return job.patches.iter().try_for_each(|patch| patch::apply(written, patch, Numbers::AsKubectl));
+    };
+    let mut after = before.clone();
+    job.patches.iter().try_for_each(|patch| patch::apply(&mut after, patch, Numbers::AsKubectl))?;
+    if TYPE_KEYS.iter().all(|key| after.get(key) == before.get(key))
+        && let Value::Map(map) = &mut after
+    {
+        for key in TYPE_KEYS {
+            match written.get(key) {
+                Some(blank) => map.insert(key.to_owned(), blank.clone()),
+                None => map.shift_remove(key),
+            };
+        }
+    }
+    *written = after;
+    Ok(())
+}
+
+fn reread(text: &str, syntax: Syntax) -> Result<Tree, Fault> {
+    match syntax {
+        Syntax::Json => json::parse_untrusted(text, Numbers::AsKubectl),
+        Syntax::Yaml => parse::parse(text, syntax, limits::ALIAS_BYTES),
+    }
+}
+
+/// Refuses patches after which an object would no longer be read, or be read as something else.
+fn check_objects(tree: &Tree, syntax: Syntax, jobs: &[Job]) -> Result<(), RewriteError> {
+    let role = jobs.first().map(|job| &job.place.role);
+    let (nodes, item_type) = match role {
+        Some(Role::Item(item_type)) => (Vec::from_iter(item_node(tree, syntax)), Some((**item_type).clone())),
+        _ => match (role, object::classify(tree).map_err(invalid)?) {
+            (Some(Role::Document), Content::Object) => (vec![ROOT], None),
+            (Some(Role::InList(_)), Content::List(items, item_type)) => {
+                (tree.children(items).collect(), Some(item_type))
+            }
+            _ => return Err(RewriteError::Unfaithful),
+        },
+    };
+    for job in jobs {
+        let index = if let Role::InList(index) = job.place.role { index } else { 0 };
+        let node = *nodes.get(index).ok_or(RewriteError::Unfaithful)?;
+        let object = object::extract(tree, node, item_type.as_ref()).map_err(invalid)?;
+        // An item whose type was removed would take on that of its List.
+        if tree.string(tree.target(node), "kind").is_none() && object.kind != job.object.kind {
+            return Err(RewriteError::Unfaithful);
+        }
+    }
+    Ok(())
+}
