@@ -7,7 +7,7 @@ use wasmtime::Store;
 use crate::bindings::exports::usher::policy::engine::Guest;
 use crate::catalog::{Catalog, Change};
 use crate::instance::{Budget, Instance};
-use crate::{Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+use crate::{Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
 
 /// The loaded objects, and an instance for each thread that calls at once.
 ///
@@ -91,6 +91,16 @@ impl Runtime {
     /// The positions of the objects whose labels match a query.
     pub fn select(&self, query: &str, objects: &[Vec<u8>]) -> Result<Vec<u32>, Error> {
         self.call(|engine, store| engine.call_select(store, query, objects))?.map_err(Error::Failed)
+    }
+
+    /// Foretells a delete of `KIND/NAME` among the loaded objects.
+    pub fn preview_delete(&self, target: &str, namespace: &str, policy: Option<Propagation>, complete: bool) -> Result<Preview, Error> {
+        self.call(|engine, store| engine.call_preview_delete(store, target, namespace, policy, complete))?.map_err(Error::Failed)
+    }
+
+    /// Foretells the end of a delete that is under way.
+    pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Error> {
+        self.call(|engine, store| engine.call_explain_terminating(store, target, namespace, complete))?.map_err(Error::Failed)
     }
 
     /// Every rule, in the order of their ids.

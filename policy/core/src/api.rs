@@ -54,6 +54,28 @@ data! {
     #[derive(Copy, PartialOrd, Ord)]
     pub enum Level { Ignore, Warn, Deny }
 
+    pub struct ObjectKey { pub api_version: String, pub kind: String, pub namespace: String, pub name: String }
+
+    #[derive(Copy)]
+    pub enum Propagation { Background, Foreground, Orphan }
+
+    #[derive(Copy)]
+    pub enum Fate { Deleted, Stuck, Orphaned, Survives, Unrelated }
+
+    pub struct Affected {
+        pub uid: String,
+        pub key: ObjectKey,
+        pub fate: Fate,
+        pub reason: String,
+        pub parent: Option<u32>,
+        pub order: Option<u32>,
+        pub held_by: Option<u32>,
+        pub finalizers: Option<Vec<String>>,
+        pub owners: Option<Vec<String>>,
+    }
+
+    pub struct Preview { pub policy: Propagation, pub objects: Vec<Affected>, pub racy: bool, pub notes: Vec<String> }
+
     pub struct RuleInfo {
         pub id: String,
         pub level: Level,
@@ -69,14 +91,6 @@ pub enum Origin {
     Bundle,
     Cluster,
     Manifest,
-}
-
-#[derive(Clone, Debug)]
-pub struct ObjectKey {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,6 +178,13 @@ pub enum Outcome {
     Asks(Vec<Question>),
 }
 
+impl Options {
+    /// For calls that never ask questions.
+    pub fn offline(complete: bool) -> Self {
+        Self { knowledge: if complete { Knowledge::Complete } else { Knowledge::Partial }, ..Self::default() }
+    }
+}
+
 impl Failure {
     pub(crate) fn new(code: FailureCode, message: impl fmt::Display) -> Self {
         Self { code, message: message.to_string() }
@@ -192,5 +213,17 @@ impl LoadReport {
     /// Whether the object was left out.
     pub fn refused(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Deny)
+    }
+}
+
+impl Propagation {
+    /// For the generated bindings, which take this enum as an argument too.
+    #[doc(hidden)]
+    pub fn _lift(case: u8) -> Self {
+        match case {
+            1 => Self::Foreground,
+            2 => Self::Orphan,
+            _ => Self::Background,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The functions of the WIT interface.
 
-use crate::api::{Failure, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+use crate::api::{Failure, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
+use crate::ownership::preview;
 use crate::json::{self, Arena, FieldPath};
 use crate::review::{Request, decide};
 use crate::rule::Report;
@@ -62,6 +63,16 @@ impl Engine {
             }
         }
         Ok(matches)
+    }
+
+    /// Foretells a delete of `KIND/NAME` among the loaded objects.
+    pub fn preview_delete(&self, target: &str, namespace: &str, policy: Option<Propagation>, complete: bool) -> Result<Preview, Failure> {
+        preview::preview_delete(&Facts::new(&self.store, &self.arena, &Options::offline(complete)), target, namespace, policy)
+    }
+
+    /// Foretells the end of a delete that is under way.
+    pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Failure> {
+        preview::explain_terminating(&Facts::new(&self.store, &self.arena, &Options::offline(complete)), target, namespace)
     }
 
     /// Every rule, in the order of their ids.

@@ -5,11 +5,15 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::indexing_slicing)]
 
+mod affinity;
 mod api;
+mod cloudstack;
 mod engine;
 mod json;
 mod kube;
 pub mod kubewarden;
+mod ownership;
+mod placement;
 mod policy;
 mod preset;
 mod priority;

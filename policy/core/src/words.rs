@@ -8,8 +8,10 @@ pub(crate) fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c s
         return None;
     }
     let word = word.to_ascii_lowercase();
-    let distances = candidates.into_iter().map(|known| (strsim::osa_distance(&word, &known.to_ascii_lowercase()), known));
-    distances.filter(|&(distance, known)| distance <= (known.len() / 3).max(1)).min().map(|(_, known)| known)
+    // One that only adds a word beats one that is nearer by the letter.
+    let drops_a_word = |known: &str| !word.split(' ').all(|part| known.split(' ').any(|own| own == part));
+    let distances = candidates.into_iter().map(|known| (drops_a_word(known), strsim::osa_distance(&word, &known.to_ascii_lowercase()), known));
+    distances.filter(|&(_, distance, known)| distance <= (known.len() / 3).max(1)).min().map(|(.., known)| known)
 }
 
 /// "did you mean ...?" if a candidate is near, else the list of them.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use bindings::exports::usher::policy::engine::Guest;
 use bindings::usher::policy::types as wit;
-use usher_core::{Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+use usher_core::{Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
 
 // Results are the core's own types. Arguments that hold an enum are converted below.
 mod bindings {
@@ -28,6 +28,10 @@ mod bindings {
             "usher:policy/types@0.1.0/answer": usher_core::Answer,
             "usher:policy/types@0.1.0/fact": usher_core::Fact,
             "usher:policy/types@0.1.0/outcome": usher_core::Outcome,
+            "usher:policy/types@0.1.0/propagation": usher_core::Propagation,
+            "usher:policy/types@0.1.0/fate": usher_core::Fate,
+            "usher:policy/types@0.1.0/affected": usher_core::Affected,
+            "usher:policy/types@0.1.0/preview": usher_core::Preview,
             "usher:policy/types@0.1.0/level": usher_core::Level,
             "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
         },
@@ -61,6 +65,14 @@ impl Guest for Usher {
 
     fn select(query: String, objects: Vec<Vec<u8>>) -> Result<Vec<u32>, Failure> {
         ENGINE.with_borrow_mut(|engine| engine.select(&query, &objects))
+    }
+
+    fn preview_delete(target: String, namespace: String, policy: Option<Propagation>, complete: bool) -> Result<Preview, Failure> {
+        ENGINE.with_borrow(|engine| engine.preview_delete(&target, &namespace, policy, complete))
+    }
+
+    fn explain_terminating(target: String, namespace: String, complete: bool) -> Result<Preview, Failure> {
+        ENGINE.with_borrow(|engine| engine.explain_terminating(&target, &namespace, complete))
     }
 
     fn rules() -> Vec<RuleInfo> {

@@ -16,7 +16,7 @@ fn agrees_with_serde_json_on_mangled_documents() {
         let mut chars: Vec<char> = seed.chars().collect();
         for _ in 0..random.usize(0..3) {
             let at = random.usize(..chars.len());
-            match random.choice("{}[],:\"\\0e-. \n!".chars()).unwrap() {
+            match char::from(random.choice(*b"{}[],:\"\\0e-. \n!").unwrap()) {
                 '!' => drop(chars.remove(at)),
                 other => chars[at] = other,
             }

@@ -8,7 +8,10 @@ use std::rc::Rc;
 pub(crate) use exemption::Claimant;
 use exemption::Exemption;
 
+use crate::affinity::numeric::declaration::Declaration;
 use crate::api::{Level, Origin};
+use crate::cloudstack::settings::CloudStackSettings;
+use crate::ownership::protection::Protection;
 use crate::priority::settings::PrioritySettings;
 use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
@@ -34,6 +37,9 @@ fn check(review: &Review<'_>) {
 pub(crate) struct Policy {
     pub(crate) name: Rc<str>,
     pub(crate) priority: PrioritySettings,
+    pub(crate) numeric_labels: Vec<Declaration>,
+    pub(crate) cloudstack: Option<CloudStackSettings>,
+    pub(crate) protect: Vec<Protection>,
     /// From `rules`, and from the sections that are configured.
     levels: Vec<(&'static Rule, Level)>,
     exemptions: Vec<Exemption>,

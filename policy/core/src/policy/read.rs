@@ -2,9 +2,14 @@
 
 use super::exemption::{self, Exemption};
 use super::{INVALID, Policies, Policy};
+use crate::affinity::numeric::declaration::{self, Declaration};
+use crate::affinity::numeric::labels::OUT_OF_RANGE;
 use crate::api::Level;
+use crate::cloudstack::{self, settings::CloudStackSettings};
 use crate::json::Json;
 use crate::kube::names::{DNS_SUBDOMAIN_FORM, is_dns_subdomain};
+use crate::ownership::protect::PROTECTED;
+use crate::ownership::protection::{self, Protection};
 use crate::priority::settings::{self as priority, PrioritySettings};
 use crate::registry;
 use crate::rule::{Report, Rule, RuleReport};
@@ -22,6 +27,9 @@ pub(crate) const SELECTOR: Shape = Closed(&[
 
 const SPEC: Shape = Closed(&[
     ("priority", priority::SHAPE),
+    ("numericLabels", declaration::SHAPE),
+    ("cloudstack", cloudstack::settings::SHAPE),
+    ("protect", protection::SHAPE),
     ("rules", Map(&Text)),
     ("exemptions", List(&exemption::SHAPE)),
 ]);
@@ -42,11 +50,17 @@ impl Policy {
         let mut policy = Self {
             name: name.into(),
             priority: PrioritySettings::read(spec.get("priority"), &others, invalid),
+            numeric_labels: Declaration::read_all(spec.get("numericLabels"), &others, invalid),
+            cloudstack: spec.get("cloudstack").if_set().map(|section| CloudStackSettings::read(section, &others, invalid)),
+            protect: spec.get("protect").items().map(|entry| Protection::read(entry, invalid)).collect(),
             levels: spec.get("rules").members().filter_map(|entry| level(entry, invalid)).collect(),
             exemptions: spec.get("exemptions").items().map(|entry| Exemption::read(entry, invalid)).collect(),
         };
         // The first entry for a rule counts, so `rules` overrides these.
-        let configured: Vec<_> = policy.priority.rules().collect();
+        let mut configured: Vec<_> = policy.priority.rules().collect();
+        configured.extend((!policy.numeric_labels.is_empty()).then_some(&OUT_OF_RANGE));
+        configured.extend((!policy.protect.is_empty()).then_some(&PROTECTED));
+        configured.extend(policy.cloudstack.iter().flat_map(|_| cloudstack::GUARDS));
         policy.levels.extend(configured.into_iter().map(|rule| (rule, Level::Deny)));
         (!report.has_errors()).then_some(policy)
     }

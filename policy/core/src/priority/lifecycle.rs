@@ -76,7 +76,7 @@ fn check_delete(review: &Review<'_>) {
     }
     let Some(pods) = kinds::builtin("", "Pod").filter(|_| review.heeds(&IN_USE)) else { return };
     let listing = review.facts.list(pods, "", &Selector(Vec::new()));
-    let uses_class = |object: &&std::rc::Rc<Object>| matches!(&object.body, Body::Pod(pod) if pod.as_deref() == Some(name.text()));
+    let uses_class = |object: &&std::rc::Rc<Object>| matches!(&object.body, Body::Pod(pod) if pod.class.as_deref() == Some(name.text()));
     let users: Vec<_> = listing.objects.iter().filter(uses_class).map(|pod| pod.qualified_name()).collect();
     if !users.is_empty() {
         let message = format!("class {name} is still used by {}: {}", counted(users.len(), "pod"), listed(&users, 5));

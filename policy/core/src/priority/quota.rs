@@ -1,6 +1,7 @@
 //! ResourceQuotas with a PriorityClass scope, as the API server's quota plugin applies them.
 
 use super::resolve::CLASS_FIELD;
+use crate::affinity::terms::pod_terms;
 use crate::json::Json;
 use crate::kube::pod::Pod;
 use crate::kube::quantity::Quantity;
@@ -8,7 +9,6 @@ use crate::kube::resources::{self, Qos, Side};
 use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
 use crate::selector::{Requirement, Test, Textual};
-use crate::shape::kubernetes::{PREFERRED, REQUIRED};
 use crate::store::facts::Unknown;
 use crate::store::object::{Body, Object};
 use crate::words::listed;
@@ -68,10 +68,7 @@ impl Quota {
 }
 
 fn looks_across_namespaces(pod: Pod<'_>) -> bool {
-    ["podAffinity", "podAntiAffinity"].into_iter().map(|side| pod.spec.at(&["affinity", side])).any(|side| {
-        let mut terms = side.get(REQUIRED).items().chain(side.get(PREFERRED).items().map(|entry| entry.get("podAffinityTerm")));
-        terms.any(|term| !term.get("namespaces").is_empty() || term.get("namespaceSelector").is_set())
-    })
+    pod_terms(pod).iter().any(|term| !term.json.get("namespaces").is_empty() || term.json.get("namespaceSelector").is_set())
 }
 
 /// What a line of a quota counts on a pod.

@@ -17,6 +17,7 @@ use crate::kube::pod::Pod;
 use crate::policy::Policies;
 use crate::rule::{Report, Rule, Weight};
 use crate::selector::Selector;
+use crate::store::Role;
 use crate::store::facts::{Facts, Unknown};
 use crate::store::object::{LabelSet, NAMESPACE_NAME_LABEL};
 
@@ -76,7 +77,7 @@ impl<'a> Review<'a> {
 
     /// The Pod, if it is one that a server has stored.
     pub(crate) fn stored_pod(&self) -> Option<Pod<'a>> {
-        self.pod.filter(|pod| !pod.is_template && self.setting == Setting::Stored)
+        self.pod.filter(|pod| !pod.is_template && self.is_stored())
     }
 
     /// Whether a rule could have any effect. Rules ask this before they look anything up.
@@ -122,6 +123,15 @@ impl<'a> Review<'a> {
         if let Some(notes) = &self.notes {
             notes.borrow_mut().push(note());
         }
+    }
+
+    pub(crate) fn is_stored(&self) -> bool {
+        self.setting == Setting::Stored
+    }
+
+    /// The namespace, which for a Namespace is its own name.
+    pub(crate) fn home_namespace(&self) -> &'a str {
+        if self.role() == Role::Namespace { self.subject().at(&["metadata", "name"]).text() } else { self.namespace }
     }
 
     /// The object that the request is about: the old one on DELETE.

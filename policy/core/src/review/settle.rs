@@ -3,6 +3,7 @@
 use super::Review;
 use crate::Set;
 use crate::api::{Exempted, Finding, Level, Severity, Verdict};
+use crate::ownership::permission::PERMISSION;
 use crate::policy::Claimant;
 use crate::rule::{Authority, Draft, Rule, Weight};
 
@@ -29,7 +30,7 @@ pub(super) enum Leniency {
 impl Leniency {
     fn covers(&self, draft: &Draft) -> bool {
         draft.rule.is_added()
-            && draft.rule.id != "owner-permission"
+            && !draft.rule.is(&PERMISSION)
             && match self {
                 Self::None => false,
                 Self::All => true,
@@ -92,8 +93,7 @@ fn level_of<'a>(review: &Review<'a>, draft: &mut Draft) -> (Level, Option<&'a st
 
 fn claimant<'a>(review: &Review<'a>, draft: &Draft) -> Claimant<'a> {
     let metadata = review.subject().get("metadata");
-    let own_name = || if (review.group, review.kind) == ("", "Namespace") { metadata.get("name").text() } else { "" };
-    let namespace = if review.namespace.is_empty() { own_name() } else { review.namespace };
+    let namespace = review.home_namespace();
     match review.pod.filter(|pod| pod.is_template && draft.path.pointer.starts_with(&pod.top.path().pointer)) {
         // Controllers will create these pods, not the user.
         Some(template) => Claimant { namespace, labels: template.labels(), user: Default::default() },

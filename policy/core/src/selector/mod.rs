@@ -76,7 +76,11 @@ impl Comparison {
     pub(crate) fn of(expression: Json<'_>) -> Option<Self> {
         let mut values = expression.get("values").strings();
         let bound = integer(values.next().filter(|_| values.next().is_none())?)?;
-        match expression.get("operator").text() {
+        Self::new(expression.get("operator").text(), bound)
+    }
+
+    pub(crate) fn new(operator: &str, bound: i64) -> Option<Self> {
+        match operator {
             "Gt" => Some(Self::Gt(bound)),
             "Lt" => Some(Self::Lt(bound)),
             _ => None,

@@ -8,6 +8,8 @@ use crate::json::Json;
 use crate::kube::kinds::{Resource, Scope};
 use crate::kube::names::split_api_version;
 use crate::kube::pod::Pod;
+use crate::ownership::rbac::{self, Binding, Grant};
+use crate::placement::model::PodFacts;
 use crate::priority::class::Class;
 use crate::priority::quota::Quota;
 use crate::selector::Labels;
@@ -74,8 +76,8 @@ pub(crate) struct OwnerReference {
 }
 
 impl OwnerReference {
-    pub(crate) fn new(reference: Json<'_>, names: &mut Names) -> Self {
-        let [api_version, kind, name, uid] = ["apiVersion", "kind", "name", "uid"].map(|key| names.shared(reference.get(key).text()));
+    pub(crate) fn new(reference: Json<'_>, mut keep: impl FnMut(&str) -> Name) -> Self {
+        let [api_version, kind, name, uid] = ["apiVersion", "kind", "name", "uid"].map(|key| keep(reference.get(key).text()));
         Self { api_version, kind, name, uid, blocks: reference.get("blockOwnerDeletion").as_bool() }
     }
 }
@@ -86,7 +88,11 @@ pub(crate) enum Body {
     Class(Box<Class>),
     Quota(Box<Quota>),
     Definition(Box<Resource>),
-    Pod(Box<Option<Name>>),
+    Pod(Box<PodFacts>),
+    /// The namespace and name of the claim that a PersistentVolume is bound to.
+    Volume(Box<(Name, Name)>),
+    Role(Box<[Grant]>),
+    Binding(Box<Binding>),
 }
 
 pub(crate) struct Object {
@@ -126,7 +132,10 @@ impl Object {
             ("scheduling.k8s.io", "PriorityClass") => Body::Class(Class::new(json).into()),
             ("", "ResourceQuota") => Body::Quota(Quota::new(json).into()),
             ("apiextensions.k8s.io", "CustomResourceDefinition") => Body::Definition(Resource::from_definition(json).into()),
-            ("", "Pod") => Body::Pod(Pod::find("", "Pod", json).and_then(Pod::class_name).map(Name::from).into()),
+            ("", "Pod") => Pod::find("", "Pod", json).map_or(Body::None, |pod| Body::Pod(PodFacts::new(pod, names).into())),
+            ("", "PersistentVolume") => Body::Volume(Box::new(["namespace", "name"].map(|key| json.at(&["spec", "claimRef", key]).text().into()).into())),
+            (rbac::GROUP, "Role" | "ClusterRole") => Body::Role(Grant::all_of(json)),
+            (rbac::GROUP, "RoleBinding" | "ClusterRoleBinding") => Body::Binding(Binding::new(json, namespace).into()),
             _ => Body::None,
         };
         Self {
@@ -136,7 +145,7 @@ impl Object {
             name: name.into(),
             uid: metadata.get("uid").text().into(),
             labels,
-            owners: metadata.get("ownerReferences").items().map(|owner| OwnerReference::new(owner, names)).collect(),
+            owners: metadata.get("ownerReferences").items().map(|owner| OwnerReference::new(owner, |text| names.shared(text))).collect(),
             finalizers: metadata.get("finalizers").strings().map(|finalizer| names.shared(finalizer)).collect(),
             terminating: metadata.get("deletionTimestamp").is_set(),
             body,

@@ -1,0 +1,86 @@
+//! Affinity that the API server accepts, and that can never match.
+
+use std::collections::BTreeMap;
+
+use super::terms::{node_terms, pod_terms};
+use crate::api::Level;
+use crate::json::Json;
+use crate::review::Review;
+use crate::rule::{Authority, Rule, Step};
+use crate::selector::{Comparison, Requirement, Selector, Test, is_comparison};
+
+static NEVER: Rule = Rule {
+    id: "selector-never-matches",
+    authority: Authority::Added(Level::Warn),
+    summary: "An affinity term is valid, but nothing can match it.",
+    explanation: "The API server does not check that a node's Gt or Lt has an integer as its bound, nor that the \
+        expressions of a term can hold together, as Gt 5 and Lt 3 cannot. A required term then leaves the pod \
+        Pending, and any other does nothing. An empty numeric range is lowered to Exists with DoesNotExist.",
+};
+
+static NEGATIVE_NAMESPACES: Rule = Rule {
+    id: "namespace-selector-negative",
+    authority: Authority::Added(Level::Warn),
+    summary: "A pod affinity term selects namespaces only by NotIn and DoesNotExist.",
+    explanation: "kube-scheduler 1.34.3 lets such a selector on the pod being placed match every namespace, while \
+        1.33 follows the documented meaning, as usher does. Add an expression that needs a label, such as Exists on \
+        kubernetes.io/metadata.name, and all of them agree.",
+};
+
+pub(crate) static STEP: Step = Step { rules: &[&NEVER, &NEGATIVE_NAMESPACES], run: check };
+
+fn check(review: &Review<'_>) {
+    let Some(pod) = review.new_pod().filter(|pod| pod.spec.get("affinity").is_set()) else { return };
+    for (_, term) in node_terms(pod) {
+        let has_one_value = |expression: &Json<'_>| is_comparison(*expression) && expression.get("values").items().count() == 1;
+        for expression in term.get("matchExpressions").items().filter(has_one_value).filter(|expression| Comparison::of(*expression).is_none()) {
+            let values = expression.get("values");
+            review.report.add(&NEVER, values.path(), format!("the bound {values} is no 64-bit integer, so the term matches no node"), "use a whole number");
+        }
+        check_together(review, term, "node");
+    }
+    for term in pod_terms(pod) {
+        check_together(review, term.selector(), "pod");
+        let namespaces = term.json.get("namespaceSelector");
+        if is_purely_negative(namespaces) {
+            let message = "kube-scheduler 1.34.3 lets a selector with only NotIn and DoesNotExist match every namespace";
+            review.report.add(&NEGATIVE_NAMESPACES, namespaces.path(), message, "add {key: kubernetes.io/metadata.name, operator: Exists}");
+        }
+    }
+}
+
+pub(crate) fn is_purely_negative(selector: Json<'_>) -> bool {
+    let (expressions, is_negative) = (selector.get("matchExpressions"), |item: Json<'_>| matches!(item.get("operator").text(), "NotIn" | "DoesNotExist"));
+    !expressions.is_empty() && selector.get("matchLabels").is_empty() && expressions.items().all(is_negative)
+}
+
+fn check_together(review: &Review<'_>, written: Json<'_>, subject: &str) {
+    let expressions = written.get("matchExpressions");
+    // A lone expression can only fail by comparing with the end of the range.
+    if expressions.items().count() + written.get("matchLabels").members().count() < 2 && !expressions.items().any(is_comparison) {
+        return;
+    }
+    let mut by_key: BTreeMap<Box<str>, Selector<Comparison>> = BTreeMap::new();
+    for requirement in Selector::from_json(written).0.into_iter().filter(|requirement| requirement.test != Test::Never) {
+        by_key.entry(requirement.key.clone()).or_insert(Selector(Vec::new())).0.push(requirement);
+    }
+    for selector in by_key.values().filter(|selector| !can_hold(&selector.0)) {
+        review.report.add(&NEVER, expressions.path(), format!("no {subject} can have {selector}"), "widen the range, or drop one of the expressions");
+    }
+}
+
+/// Whether some value of one label, or its absence, passes every test.
+fn can_hold(requirements: &[Requirement<Comparison>]) -> bool {
+    let passes = |value| requirements.iter().all(|requirement| requirement.test.passes(value));
+    let (mut lowest, mut highest) = (0, i128::from(i64::MAX));
+    for Requirement { test, .. } in requirements {
+        match test {
+            Test::In(values) => return values.iter().any(|value| passes(Some(value))),
+            Test::DoesNotExist => return passes(None),
+            Test::Compare(Comparison::Gt(bound)) => lowest = lowest.max(i128::from(*bound) + 1),
+            Test::Compare(Comparison::Lt(bound)) => highest = highest.min(i128::from(*bound) - 1),
+            Test::NotIn(_) | Test::Exists | Test::Never => {}
+        }
+    }
+    lowest <= highest
+}

@@ -1,0 +1,3 @@
+//! Where kube-scheduler can put a pod, and whom it would preempt.
+
+pub(crate) mod model;

@@ -1,0 +1,11 @@
+//! The rules, called natively: no wasmtime, so they build and run in seconds.
+#![allow(clippy::unwrap_used, clippy::panic, unreachable_pub)]
+
+mod admission;
+mod fixtures;
+mod lowering;
+mod policy;
+mod properties;
+#[path = "../../../../tests/support/recorded.rs"]
+mod recorded;
+mod shorthand;
