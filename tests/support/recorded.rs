@@ -53,11 +53,21 @@ pub fn admissions(set: &str) -> Vec<Admission> {
         let mut expect = case["expect"].clone();
         // Where Kubernetes erased a container's envFrom, usher sees a conflict and changes nothing.
         let before = &case["request"]["object"];
-        if containers(before).zip(containers(&expect["object"])).any(|(old, new)| old.get("envFrom").is_some() && new.get("envFrom").is_none()) {
+        if containers(before)
+            .zip(containers(&expect["object"]))
+            .any(|(old, new)| old.get("envFrom").is_some() && new.get("envFrom").is_none())
+        {
             expect["object"] = before.clone();
         }
         let name = format!("{set}/{}", case["name"].as_str().unwrap());
-        Admission { name, bundle, cluster, request: request(&case["request"]), expect, unordered: case["unordered"] == true }
+        Admission {
+            name,
+            bundle,
+            cluster,
+            request: request(&case["request"]),
+            expect,
+            unordered: case["unordered"] == true,
+        }
     };
     cases(set).into_iter().map(read).collect()
 }
@@ -96,7 +106,9 @@ fn sort_injected(value: &mut Value) {
         Value::Object(members) => {
             for (key, member) in members {
                 match (key.as_str(), member) {
-                    ("env" | "envFrom" | "volumes" | "volumeMounts", Value::Array(items)) => items.sort_by_key(Value::to_string),
+                    ("env" | "envFrom" | "volumes" | "volumeMounts", Value::Array(items)) => {
+                        items.sort_by_key(Value::to_string)
+                    }
                     (_, member) => sort_injected(member),
                 }
             }
@@ -110,9 +122,15 @@ impl Admission {
     pub fn assert_answer(&self, answer: Result<Value, String>) {
         let name = &self.name;
         match answer {
-            Err(message) => assert!(self.expect["allowed"] == false && !message.is_empty(), "{name} is denied: {message}"),
+            Err(message) => {
+                assert!(self.expect["allowed"] == false && !message.is_empty(), "{name} is denied: {message}")
+            }
             Ok(mut object) => {
-                assert_eq!(self.expect["allowed"], true, "{name} is allowed; Kubernetes says {}", self.expect["message"]);
+                assert_eq!(
+                    self.expect["allowed"], true,
+                    "{name} is allowed; Kubernetes says {}",
+                    self.expect["message"]
+                );
                 let Some(mut expected) = self.expect.get("object").cloned() else { return };
                 if self.unordered {
                     sort_injected(&mut object);

@@ -2,7 +2,7 @@
 #![allow(missing_docs, unreachable_pub)]
 
 pub(crate) use self::usher::policy::types;
-use types::{Finding, Knowledge, LoadReport, Options, Severity};
+use types::{Candidate, Finding, Knowledge, LoadReport, ObjectKey, Options, Placements, Rejection, Severity};
 
 wasmtime::component::bindgen!({
     path: "wit",
@@ -32,5 +32,44 @@ impl LoadReport {
     /// Whether the object was left out.
     pub fn refused(&self) -> bool {
         self.findings.iter().any(Finding::denies)
+    }
+}
+
+/// `Kind namespace/name`.
+impl std::fmt::Display for ObjectKey {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "{} {}{}{}",
+            self.kind,
+            self.namespace,
+            if self.namespace.is_empty() { "" } else { "/" },
+            self.name
+        )
+    }
+}
+
+impl Placements {
+    /// The name of a node.
+    pub fn node(&self, position: u32) -> &str {
+        self.nodes.get(position as usize).map_or("", String::as_str)
+    }
+
+    /// The words that a rejection shares with others.
+    pub fn cause(&self, rejection: &Rejection) -> &str {
+        self.causes.get(rejection.cause as usize).map_or("", String::as_str)
+    }
+
+    /// The cause with its detail.
+    pub fn reason(&self, rejection: &Rejection) -> String {
+        [self.cause(rejection), if rejection.detail.is_empty() { "" } else { ": " }, &rejection.detail].concat()
+    }
+}
+
+impl Candidate {
+    /// Its scores, by the names of the scheduler's plugins.
+    pub fn scores(&self) -> impl Iterator<Item = (&'static str, u8)> + use<> {
+        let scores = [("InterPodAffinity", self.inter_pod_affinity), ("NodeAffinity", self.node_affinity)];
+        scores.into_iter().filter_map(|(plugin, score)| Some((plugin, score?)))
     }
 }

@@ -35,7 +35,9 @@ impl Change {
             let count = chunk_length(rest);
             let (chunk, later) = rest.split_at(count);
             let found = instance.call(|engine, store| engine.call_load(store, origin, namespace, chunk))?;
-            reports.extend(found.into_iter().map(|report| LoadReport { index: report.index.saturating_add(loaded), ..report }));
+            reports.extend(
+                found.into_iter().map(|report| LoadReport { index: report.index.saturating_add(loaded), ..report }),
+            );
             (rest, loaded) = (later, loaded + count as u32);
         }
         Ok(reports)

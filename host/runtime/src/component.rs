@@ -28,7 +28,11 @@ impl Layout {
     pub fn for_this_process() -> Self {
         let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
         let limit = limits.lines().find_map(|line| line.strip_prefix("Max address space"));
-        if limit.is_some_and(|limit| !limit.trim_start().starts_with("unlimited")) { Self::Compact } else { Self::Reserved }
+        if limit.is_some_and(|limit| !limit.trim_start().starts_with("unlimited")) {
+            Self::Compact
+        } else {
+            Self::Reserved
+        }
     }
 
     fn config(self) -> Config {
@@ -92,7 +96,8 @@ impl Component {
         // The linker is empty: a component that imports anything is refused.
         let unlinked = Linker::new(engine).instantiate_pre(component).map_err(invalid)?;
         let linked = PolicyPre::new(unlinked).map_err(|cause| {
-            let exports = component.component_type().exports(engine).map(|(name, _)| name.to_owned()).collect::<Vec<_>>();
+            let exports =
+                component.component_type().exports(engine).map(|(name, _)| name.to_owned()).collect::<Vec<_>>();
             let found = if exports.is_empty() { "nothing".into() } else { exports.join(", ") };
             Error::Incompatible { needed: INTERFACE, found, cause: cause.into() }
         })?;

@@ -65,7 +65,10 @@ impl Instance {
     }
 
     /// After an error the instance is unusable, and must be dropped.
-    pub(crate) fn call<T>(&mut self, function: impl FnOnce(&Guest, &mut Store<Budget>) -> wasmtime::Result<T>) -> Result<T, Error> {
+    pub(crate) fn call<T>(
+        &mut self,
+        function: impl FnOnce(&Guest, &mut Store<Budget>) -> wasmtime::Result<T>,
+    ) -> Result<T, Error> {
         let limits = self.store.data().0;
         self.store.set_epoch_deadline(ticks(limits));
         function(self.policy.usher_policy_engine(), &mut self.store).map_err(|cause| classify(cause, limits))

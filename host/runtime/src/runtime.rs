@@ -7,7 +7,10 @@ use wasmtime::Store;
 use crate::bindings::exports::usher::policy::engine::Guest;
 use crate::catalog::{Catalog, Change};
 use crate::instance::{Budget, Instance};
-use crate::{Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
+use crate::{
+    Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements,
+    Preview, Propagation, RuleInfo,
+};
 
 /// The loaded objects, and an instance for each thread that calls at once.
 ///
@@ -93,14 +96,27 @@ impl Runtime {
         self.call(|engine, store| engine.call_select(store, query, objects))?.map_err(Error::Failed)
     }
 
+    /// Tells where the pods of some manifests can land.
+    pub fn place(&self, manifests: &[Vec<u8>], options: &PlaceOptions) -> Result<Placements, Error> {
+        self.call(|engine, store| engine.call_place(store, manifests, options))?.map_err(Error::Failed)
+    }
+
     /// Foretells a delete of `KIND/NAME` among the loaded objects.
-    pub fn preview_delete(&self, target: &str, namespace: &str, policy: Option<Propagation>, complete: bool) -> Result<Preview, Error> {
-        self.call(|engine, store| engine.call_preview_delete(store, target, namespace, policy, complete))?.map_err(Error::Failed)
+    pub fn preview_delete(
+        &self,
+        target: &str,
+        namespace: &str,
+        policy: Option<Propagation>,
+        complete: bool,
+    ) -> Result<Preview, Error> {
+        self.call(|engine, store| engine.call_preview_delete(store, target, namespace, policy, complete))?
+            .map_err(Error::Failed)
     }
 
     /// Foretells the end of a delete that is under way.
     pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Error> {
-        self.call(|engine, store| engine.call_explain_terminating(store, target, namespace, complete))?.map_err(Error::Failed)
+        self.call(|engine, store| engine.call_explain_terminating(store, target, namespace, complete))?
+            .map_err(Error::Failed)
     }
 
     /// Every rule, in the order of their ids.

@@ -1,13 +1,16 @@
 //! The functions of the WIT interface.
 
-use crate::api::{Failure, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
-use crate::ownership::preview;
+use crate::api::{
+    Failure, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements, Preview, Propagation,
+    RuleInfo,
+};
 use crate::json::{self, Arena, FieldPath};
+use crate::ownership::preview;
 use crate::review::{Request, decide};
 use crate::rule::Report;
 use crate::store::facts::Facts;
 use crate::store::{BUNDLE_INVALID, Store};
-use crate::{registry, selector};
+use crate::{placement, registry, selector};
 
 /// The loaded objects, and the calls that judge by them. `wit/policy.wit` has the contract of each.
 #[derive(Default)]
@@ -25,7 +28,9 @@ impl Engine {
             let report = Report::default();
             match json::parse(&self.arena, bytes) {
                 Ok(object) => self.store.load(origin, namespace, object, &report),
-                Err(error) => report.add(&BUNDLE_INVALID, FieldPath::default(), error.to_string(), "give each object as JSON"),
+                Err(error) => {
+                    report.add(&BUNDLE_INVALID, FieldPath::default(), error.to_string(), "give each object as JSON")
+                }
             }
             let findings = report.into_findings();
             (!findings.is_empty()).then_some(LoadReport { index, findings })
@@ -48,13 +53,15 @@ impl Engine {
     /// Judges a manifest as if it were created.
     pub fn check(&mut self, object: &[u8], namespace: &str, options: &Options) -> Result<Outcome, Failure> {
         self.arena.reset();
-        let request = Request::from_manifest(json::parse(&self.arena, object)?, namespace, options.fragment, &self.store)?;
+        let request =
+            Request::from_manifest(json::parse(&self.arena, object)?, namespace, options.fragment, &self.store)?;
         Ok(decide(request, &Facts::new(&self.store, &self.arena, options), options))
     }
 
     /// The positions of the objects whose labels match a query.
     pub fn select(&mut self, query: &str, objects: &[impl AsRef<[u8]>]) -> Result<Vec<u32>, Failure> {
-        let selector = selector::query::parse(query).map_err(|error| Failure::input(format!("bad query {query:?}: {error}")))?;
+        let selector =
+            selector::query::parse(query).map_err(|error| Failure::input(format!("bad query {query:?}: {error}")))?;
         let mut matches = Vec::new();
         for (index, bytes) in (0..).zip(objects) {
             self.arena.reset();
@@ -65,14 +72,41 @@ impl Engine {
         Ok(matches)
     }
 
+    /// Tells where the pods of some manifests can land.
+    pub fn place(&mut self, manifests: &[impl AsRef<[u8]>], options: &PlaceOptions) -> Result<Placements, Failure> {
+        self.arena.reset();
+        let manifests =
+            manifests.iter().map(|bytes| json::parse(&self.arena, bytes.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        placement::place(
+            &Facts::new(&self.store, &self.arena, &Options::offline(options.complete)),
+            &manifests,
+            options,
+        )
+    }
+
     /// Foretells a delete of `KIND/NAME` among the loaded objects.
-    pub fn preview_delete(&self, target: &str, namespace: &str, policy: Option<Propagation>, complete: bool) -> Result<Preview, Failure> {
-        preview::preview_delete(&Facts::new(&self.store, &self.arena, &Options::offline(complete)), target, namespace, policy)
+    pub fn preview_delete(
+        &self,
+        target: &str,
+        namespace: &str,
+        policy: Option<Propagation>,
+        complete: bool,
+    ) -> Result<Preview, Failure> {
+        preview::preview_delete(
+            &Facts::new(&self.store, &self.arena, &Options::offline(complete)),
+            target,
+            namespace,
+            policy,
+        )
     }
 
     /// Foretells the end of a delete that is under way.
     pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Failure> {
-        preview::explain_terminating(&Facts::new(&self.store, &self.arena, &Options::offline(complete)), target, namespace)
+        preview::explain_terminating(
+            &Facts::new(&self.store, &self.arena, &Options::offline(complete)),
+            target,
+            namespace,
+        )
     }
 
     /// Every rule, in the order of their ids.

@@ -1,7 +1,7 @@
 //! Every step of a review, in order. The Policy, the docs and `usher explain` draw their rules from here.
 
-use crate::rule::{Rule, Step};
 use crate::affinity::{self, numeric};
+use crate::rule::{Rule, Step};
 use crate::{cloudstack, ownership, policy, preset, priority, review, selector, shape, store};
 
 /// Nothing else runs on an object that fails this.
@@ -43,7 +43,13 @@ pub(crate) static CHECKS: &[&Step] = &[
 ];
 
 /// Those of the above that hold for any part of an object.
-pub(crate) static FRAGMENT_STEPS: &[&Step] = &[&priority::resolve::STEP, &numeric::lower::STEP, &affinity::validate::STEP, &priority::allowed::STEP, &priority::lifecycle::POD_STEP];
+pub(crate) static FRAGMENT_STEPS: &[&Step] = &[
+    &priority::resolve::STEP,
+    &numeric::lower::STEP,
+    &affinity::validate::STEP,
+    &priority::allowed::STEP,
+    &priority::lifecycle::POD_STEP,
+];
 
 pub(crate) static DELETE_CHECKS: &[&Step] = &[&priority::lifecycle::DELETE_STEP, &ownership::protect::DELETE_STEP];
 

@@ -92,7 +92,13 @@ impl Draft {
 pub(crate) struct Report(RefCell<Vec<Draft>>);
 
 impl Report {
-    pub(crate) fn add(&self, rule: &'static Rule, path: FieldPath, message: impl Into<String>, help: impl Into<String>) {
+    pub(crate) fn add(
+        &self,
+        rule: &'static Rule,
+        path: FieldPath,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
         self.weighed(Weight::Full, rule, path, message.into(), help.into());
     }
 

@@ -10,7 +10,9 @@ pub(crate) fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c s
     let word = word.to_ascii_lowercase();
     // One that only adds a word beats one that is nearer by the letter.
     let drops_a_word = |known: &str| !word.split(' ').all(|part| known.split(' ').any(|own| own == part));
-    let distances = candidates.into_iter().map(|known| (drops_a_word(known), strsim::osa_distance(&word, &known.to_ascii_lowercase()), known));
+    let distances = candidates
+        .into_iter()
+        .map(|known| (drops_a_word(known), strsim::osa_distance(&word, &known.to_ascii_lowercase()), known));
     distances.filter(|&(_, distance, known)| distance <= (known.len() / 3).max(1)).min().map(|(.., known)| known)
 }
 

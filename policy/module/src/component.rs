@@ -4,7 +4,10 @@ use std::cell::RefCell;
 
 use bindings::exports::usher::policy::engine::Guest;
 use bindings::usher::policy::types as wit;
-use usher_core::{Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, Preview, Propagation, RuleInfo};
+use usher_core::{
+    Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements,
+    Preview, Propagation, RuleInfo,
+};
 
 // Results are the core's own types. Arguments that hold an enum are converted below.
 mod bindings {
@@ -32,6 +35,12 @@ mod bindings {
             "usher:policy/types@0.1.0/fate": usher_core::Fate,
             "usher:policy/types@0.1.0/affected": usher_core::Affected,
             "usher:policy/types@0.1.0/preview": usher_core::Preview,
+            "usher:policy/types@0.1.0/place-options": usher_core::PlaceOptions,
+            "usher:policy/types@0.1.0/candidate": usher_core::Candidate,
+            "usher:policy/types@0.1.0/rejection": usher_core::Rejection,
+            "usher:policy/types@0.1.0/preemption": usher_core::Preemption,
+            "usher:policy/types@0.1.0/placement": usher_core::Placement,
+            "usher:policy/types@0.1.0/placements": usher_core::Placements,
             "usher:policy/types@0.1.0/level": usher_core::Level,
             "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
         },
@@ -67,7 +76,16 @@ impl Guest for Usher {
         ENGINE.with_borrow_mut(|engine| engine.select(&query, &objects))
     }
 
-    fn preview_delete(target: String, namespace: String, policy: Option<Propagation>, complete: bool) -> Result<Preview, Failure> {
+    fn place(manifests: Vec<Vec<u8>>, options: PlaceOptions) -> Result<Placements, Failure> {
+        ENGINE.with_borrow_mut(|engine| engine.place(&manifests, &options))
+    }
+
+    fn preview_delete(
+        target: String,
+        namespace: String,
+        policy: Option<Propagation>,
+        complete: bool,
+    ) -> Result<Preview, Failure> {
         ENGINE.with_borrow(|engine| engine.preview_delete(&target, &namespace, policy, complete))
     }
 

@@ -13,7 +13,8 @@ struct Kubewarden;
 
 impl Host for Kubewarden {
     fn call(&self, operation: &str, payload: &str) -> Result<Vec<u8>, String> {
-        wapc_guest::host_call("kubewarden", "kubernetes", operation, payload.as_bytes()).map_err(|error| error.to_string())
+        wapc_guest::host_call("kubewarden", "kubernetes", operation, payload.as_bytes())
+            .map_err(|error| error.to_string())
     }
 }
 

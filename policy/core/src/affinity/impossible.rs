@@ -32,10 +32,21 @@ pub(crate) static STEP: Step = Step { rules: &[&NEVER, &NEGATIVE_NAMESPACES], ru
 fn check(review: &Review<'_>) {
     let Some(pod) = review.new_pod().filter(|pod| pod.spec.get("affinity").is_set()) else { return };
     for (_, term) in node_terms(pod) {
-        let has_one_value = |expression: &Json<'_>| is_comparison(*expression) && expression.get("values").items().count() == 1;
-        for expression in term.get("matchExpressions").items().filter(has_one_value).filter(|expression| Comparison::of(*expression).is_none()) {
+        let has_one_value =
+            |expression: &Json<'_>| is_comparison(*expression) && expression.get("values").items().count() == 1;
+        for expression in term
+            .get("matchExpressions")
+            .items()
+            .filter(has_one_value)
+            .filter(|expression| Comparison::of(*expression).is_none())
+        {
             let values = expression.get("values");
-            review.report.add(&NEVER, values.path(), format!("the bound {values} is no 64-bit integer, so the term matches no node"), "use a whole number");
+            review.report.add(
+                &NEVER,
+                values.path(),
+                format!("the bound {values} is no 64-bit integer, so the term matches no node"),
+                "use a whole number",
+            );
         }
         check_together(review, term, "node");
     }
@@ -43,29 +54,45 @@ fn check(review: &Review<'_>) {
         check_together(review, term.selector(), "pod");
         let namespaces = term.json.get("namespaceSelector");
         if is_purely_negative(namespaces) {
-            let message = "kube-scheduler 1.34.3 lets a selector with only NotIn and DoesNotExist match every namespace";
-            review.report.add(&NEGATIVE_NAMESPACES, namespaces.path(), message, "add {key: kubernetes.io/metadata.name, operator: Exists}");
+            let message =
+                "kube-scheduler 1.34.3 lets a selector with only NotIn and DoesNotExist match every namespace";
+            review.report.add(
+                &NEGATIVE_NAMESPACES,
+                namespaces.path(),
+                message,
+                "add {key: kubernetes.io/metadata.name, operator: Exists}",
+            );
         }
     }
 }
 
 pub(crate) fn is_purely_negative(selector: Json<'_>) -> bool {
-    let (expressions, is_negative) = (selector.get("matchExpressions"), |item: Json<'_>| matches!(item.get("operator").text(), "NotIn" | "DoesNotExist"));
+    let (expressions, is_negative) = (selector.get("matchExpressions"), |item: Json<'_>| {
+        matches!(item.get("operator").text(), "NotIn" | "DoesNotExist")
+    });
     !expressions.is_empty() && selector.get("matchLabels").is_empty() && expressions.items().all(is_negative)
 }
 
 fn check_together(review: &Review<'_>, written: Json<'_>, subject: &str) {
     let expressions = written.get("matchExpressions");
     // A lone expression can only fail by comparing with the end of the range.
-    if expressions.items().count() + written.get("matchLabels").members().count() < 2 && !expressions.items().any(is_comparison) {
+    if expressions.items().count() + written.get("matchLabels").members().count() < 2
+        && !expressions.items().any(is_comparison)
+    {
         return;
     }
     let mut by_key: BTreeMap<Box<str>, Selector<Comparison>> = BTreeMap::new();
-    for requirement in Selector::from_json(written).0.into_iter().filter(|requirement| requirement.test != Test::Never) {
+    for requirement in Selector::from_json(written).0.into_iter().filter(|requirement| requirement.test != Test::Never)
+    {
         by_key.entry(requirement.key.clone()).or_insert(Selector(Vec::new())).0.push(requirement);
     }
     for selector in by_key.values().filter(|selector| !can_hold(&selector.0)) {
-        review.report.add(&NEVER, expressions.path(), format!("no {subject} can have {selector}"), "widen the range, or drop one of the expressions");
+        review.report.add(
+            &NEVER,
+            expressions.path(),
+            format!("no {subject} can have {selector}"),
+            "widen the range, or drop one of the expressions",
+        );
     }
 }
 

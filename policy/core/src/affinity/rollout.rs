@@ -18,22 +18,42 @@ static STALL: Rule = Rule {
 pub(crate) static STEP: Step = Step { rules: &[&STALL], run: check };
 
 fn check(review: &Review<'_>) {
-    let Some(mode) = review.pod.filter(|pod| pod.is_template).map(|pod| pod.annotations().get(MODE)).filter(|mode| mode.text() == "anti") else { return };
+    let Some(mode) = review
+        .pod
+        .filter(|pod| pod.is_template)
+        .map(|pod| pod.annotations().get(MODE))
+        .filter(|mode| mode.text() == "anti")
+    else {
+        return;
+    };
     let spec = review.object.get("spec");
     let replicas = spec.get("replicas").as_i64().unwrap_or(1);
-    let rolling = |field| Some(spec.get(field)).filter(|strategy| matches!(strategy.get("type").text(), "" | "RollingUpdate")).map(|strategy| strategy.get("rollingUpdate"));
+    let rolling = |field| {
+        Some(spec.get(field))
+            .filter(|strategy| matches!(strategy.get("type").text(), "" | "RollingUpdate"))
+            .map(|strategy| strategy.get("rollingUpdate"))
+    };
     let keeps_old_pods = match review.kind {
         "Deployment" => rolling("strategy").is_some_and(|update| {
-            let unavailable = amount(update.get("maxUnavailable"), 25, |percent| replicas.saturating_mul(percent) / 100);
+            let unavailable =
+                amount(update.get("maxUnavailable"), 25, |percent| replicas.saturating_mul(percent) / 100);
             // With no surge either, the controller lets one pod go.
             replicas > 0 && unavailable == 0 && amount(update.get("maxSurge"), 25, |percent| percent) > 0
         }),
-        "DaemonSet" => rolling("updateStrategy").is_some_and(|update| amount(update.get("maxSurge"), 0, |percent| percent) > 0),
+        "DaemonSet" => {
+            rolling("updateStrategy").is_some_and(|update| amount(update.get("maxSurge"), 0, |percent| percent) > 0)
+        }
         _ => false,
     };
     if keeps_old_pods {
-        let message = "the rollout starts a new pod before it stops an old one, so it stalls when every domain is taken";
-        review.report.add(&STALL, mode.path(), message, "set rollingUpdate.maxUnavailable to 1 or more, or use soft-anti");
+        let message =
+            "the rollout starts a new pod before it stops an old one, so it stalls when every domain is taken";
+        review.report.add(
+            &STALL,
+            mode.path(),
+            message,
+            "set rollingUpdate.maxUnavailable to 1 or more, or use soft-anti",
+        );
     }
 }
 

@@ -69,11 +69,14 @@ impl Mistake {
 fn expand(review: &Review<'_>) {
     let Some(pod) = review.pod else { return };
     let annotations = pod.annotations();
-    let on_workload = if pod.is_template { review.object.at(&["metadata", "annotations", MODE]) } else { Json::default() };
+    let on_workload =
+        if pod.is_template { review.object.at(&["metadata", "annotations", MODE]) } else { Json::default() };
     let result = match (review.new_pod(), review.old_pod()) {
-        _ if on_workload.is_set() && !annotations.get(MODE).is_set() => {
-            Err(Mistake::new(on_workload, format!("{MODE} on the workload does not reach its pods"), "move it to the pod template"))
-        }
+        _ if on_workload.is_set() && !annotations.get(MODE).is_set() => Err(Mistake::new(
+            on_workload,
+            format!("{MODE} on the workload does not reach its pods"),
+            "move it to the pod template",
+        )),
         _ if !annotations.members().any(|entry| entry.key().starts_with(MODE)) => Ok(()),
         (Some(_), _) if !pod.is_mirror() => add_term(review, pod),
         (None, Some(old)) => {
@@ -102,13 +105,21 @@ fn expanded(pod: Pod<'_>) -> Option<(&str, Term<'_>)> {
 fn add_term<'a>(review: &Review<'a>, pod: Pod<'a>) -> Result<(), Mistake> {
     let (annotations, editor) = (pod.annotations(), &review.editor);
     let known = [MODE, TOPOLOGY, WEIGHT, LABELS, EXPANDED];
-    if let Some(unknown) = annotations.members().find(|entry| entry.key().starts_with(MODE) && !known.contains(&entry.key())) {
-        return Err(Mistake::new(unknown, format!("there is no annotation {}", unknown.key()), suggest(unknown.key(), known)));
+    if let Some(unknown) =
+        annotations.members().find(|entry| entry.key().starts_with(MODE) && !known.contains(&entry.key()))
+    {
+        return Err(Mistake::new(
+            unknown,
+            format!("there is no annotation {}", unknown.key()),
+            suggest(unknown.key(), known),
+        ));
     }
     let settings = digest(&[MODE, TOPOLOGY, WEIGHT, LABELS].map(|key| annotations.get(key).text()).join("\n"));
     let earlier = expanded(pod);
     // Labels that came later, as from another webhook, do not make a second term.
-    if earlier.is_some_and(|(then, term)| then == settings && Selector::<Textual>::from_json(term.selector()).matches(&pod.labels())) {
+    if earlier.is_some_and(|(then, term)| {
+        then == settings && Selector::<Textual>::from_json(term.selector()).matches(&pod.labels())
+    }) {
         return Ok(());
     }
     let mode = annotations.get(MODE);
@@ -120,7 +131,8 @@ fn add_term<'a>(review: &Review<'a>, pod: Pod<'a>) -> Result<(), Mistake> {
         "soft-anti" => Some((Pull::Away, Force::Preferred)),
         other => return Err(Mistake::new(mode, format!("{mode} is not an affinity mode"), suggest(other, MODES))),
     };
-    let wanted = wanted.map(|(pull, force)| Ok((pull, force, editor.value(&entry_for(review, pod, force)?)))).transpose()?;
+    let wanted =
+        wanted.map(|(pull, force)| Ok((pull, force, editor.value(&entry_for(review, pod, force)?)))).transpose()?;
     if let Some((_, outdated)) = earlier {
         editor.remove(outdated.entry);
         editor.remove(annotations.get(EXPANDED));
@@ -143,7 +155,9 @@ fn list_for<'a>(review: &Review<'a>, pod: Pod<'a>, pull: Pull, force: Force) -> 
 /// Applying a Pod again replaces its list of terms, and its affinity is immutable.
 fn keep_term<'a>(review: &Review<'a>, pod: Pod<'a>, old: Pod<'a>) {
     let Some((_, term)) = expanded(old) else { return };
-    let is_there = pod_terms(pod).iter().any(|own| (own.pull, own.force) == (term.pull, term.force) && fingerprint(own.json) == fingerprint(term.json));
+    let is_there = pod_terms(pod)
+        .iter()
+        .any(|own| (own.pull, own.force) == (term.pull, term.force) && fingerprint(own.json) == fingerprint(term.json));
     if !is_there {
         review.editor.push(list_for(review, pod, term.pull, term.force), term.entry);
         review.editor.set(pod.annotations(), EXPANDED, old.annotations().get(EXPANDED));
@@ -170,7 +184,11 @@ fn selector_for(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
     if let Some(keys) = chosen.as_str() {
         let keys = keys.split(',').map(str::trim);
         if let Some(missing) = keys.clone().find(|key| !labels.get(key).exists()) {
-            return Err(Mistake::new(chosen, format!("the pod has no label {missing:?}"), "list label keys of the pod, with commas between them"));
+            return Err(Mistake::new(
+                chosen,
+                format!("the pod has no label {missing:?}"),
+                "list label keys of the pod, with commas between them",
+            ));
         }
         identity.retain(|label| keys.clone().any(|key| key == label.key()));
     } else {
@@ -180,10 +198,16 @@ fn selector_for(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
         // A Job's name is not in its template yet, and a CronJob's Jobs have none so far.
         return match matches!(review.kind, "Job" | "CronJob") || labels.get(JOB_NAME).is_set() {
             true => Ok(format!(r#""labelSelector":{{}},"matchLabelKeys":["{JOB_NAME}"]"#)),
-            false => Err(Mistake::new(pod.annotations().get(MODE), "no label tells which pods belong with this one".into(), "give the pod a label such as app")),
+            false => Err(Mistake::new(
+                pod.annotations().get(MODE),
+                "no label tells which pods belong with this one".into(),
+                "give the pod a label such as app",
+            )),
         };
     }
     let mut selector = String::from(r#""labelSelector":{"matchLabels":{"#);
-    write_separated(&mut selector, identity, |out, label| out.extend([&quoted(label.key()), ":", &quoted(label.text())]));
+    write_separated(&mut selector, identity, |out, label| {
+        out.extend([&quoted(label.key()), ":", &quoted(label.text())])
+    });
     Ok(selector + "}}")
 }

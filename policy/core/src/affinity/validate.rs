@@ -53,8 +53,14 @@ fn check_weight(entry: Json<'_>, report: RuleReport<'_>) {
 
 fn check_node_affinity(pod: Pod<'_>, invalid: RuleReport<'_>, selectors: RuleReport<'_>) {
     let Some(affinity) = node_affinity(pod).if_set() else { return };
-    if let Some(required) = affinity.get(REQUIRED).if_set().filter(|required| required.get("nodeSelectorTerms").is_empty()) {
-        invalid.add(required.path_to("nodeSelectorTerms"), "required node affinity has no term", "add one, or remove the block");
+    if let Some(required) =
+        affinity.get(REQUIRED).if_set().filter(|required| required.get("nodeSelectorTerms").is_empty())
+    {
+        invalid.add(
+            required.path_to("nodeSelectorTerms"),
+            "required node affinity has no term",
+            "add one, or remove the block",
+        );
     }
     affinity.get(PREFERRED).items().for_each(|entry| check_weight(entry, invalid));
     for (force, term) in node_terms(pod) {
@@ -75,7 +81,11 @@ fn check_field(field: Json<'_>, report: RuleReport<'_>) {
         report.add(field.path_to("key"), format!("nodes cannot be selected by the field {key:?}"), "use metadata.name");
     }
     if !matches!(operator, "In" | "NotIn") {
-        report.add(field.path_to("operator"), format!("{operator:?} cannot stand in matchFields"), suggest(operator, ["In", "NotIn"]));
+        report.add(
+            field.path_to("operator"),
+            format!("{operator:?} cannot stand in matchFields"),
+            suggest(operator, ["In", "NotIn"]),
+        );
     } else if values.items().count() != 1 {
         report.add(field.path_to("values"), "matchFields takes exactly one value", "use a term for each node");
     }
@@ -93,7 +103,11 @@ fn check_pod_term(term: Term<'_>, invalid: RuleReport<'_>, selectors: RuleReport
     let topology_path = || term.json.if_set().unwrap_or(term.entry).path_to("topologyKey");
     match term.json.get("topologyKey").non_empty() {
         Some(key) => check_key(key, topology_path, invalid),
-        None => invalid.add(topology_path(), "the term has no topologyKey", "name a node label, such as kubernetes.io/hostname"),
+        None => invalid.add(
+            topology_path(),
+            "the term has no topologyKey",
+            "name a node label, such as kubernetes.io/hostname",
+        ),
     }
     for name in term.json.get("namespaces").items().filter(|name| !is_dns_label(name.text())) {
         invalid.add(name.path(), format!("{name} is not a namespace name"), DNS_LABEL_FORM);
@@ -109,7 +123,11 @@ fn check_spread(constraint: Json<'_>, report: RuleReport<'_>) {
         }
     };
     if constraint.get("topologyKey").non_empty().is_none() {
-        refuse("topologyKey", "the constraint has no topologyKey".into(), "name a node label, such as topology.kubernetes.io/zone");
+        refuse(
+            "topologyKey",
+            "the constraint has no topologyKey".into(),
+            "name a node label, such as topology.kubernetes.io/zone",
+        );
     }
     for (field, when_absent) in [("maxSkew", 0), ("minDomains", 1)] {
         if let value @ ..=0 = constraint.get(field).as_i64().unwrap_or(when_absent) {
@@ -118,7 +136,11 @@ fn check_spread(constraint: Json<'_>, report: RuleReport<'_>) {
     }
     one_of("whenUnsatisfiable", ["DoNotSchedule", "ScheduleAnyway"]);
     if constraint.get("minDomains").is_set() && constraint.get("whenUnsatisfiable").text() != "DoNotSchedule" {
-        refuse("minDomains", "minDomains needs whenUnsatisfiable: DoNotSchedule".into(), "change that, or remove minDomains");
+        refuse(
+            "minDomains",
+            "minDomains needs whenUnsatisfiable: DoNotSchedule".into(),
+            "change that, or remove minDomains",
+        );
     }
     for field in ["nodeAffinityPolicy", "nodeTaintsPolicy"].into_iter().filter(|field| constraint.get(field).is_set()) {
         one_of(field, ["Honor", "Ignore"]);
@@ -133,7 +155,11 @@ fn check_label_keys(review: &Review<'_>, pod: Pod<'_>, term: Json<'_>, report: R
     let selector = term.get("labelSelector");
     for list in [matching, mismatching].into_iter().filter(|list| !list.is_empty()) {
         if !selector.is_set() {
-            report.add(list.path(), format!("{} needs a labelSelector", list.key()), "add one; `labelSelector: {}` will do");
+            report.add(
+                list.path(),
+                format!("{} needs a labelSelector", list.key()),
+                "add one; `labelSelector: {}` will do",
+            );
         }
         list.items().for_each(|key| check_key(key.text(), || key.path(), report));
     }
@@ -141,19 +167,27 @@ fn check_label_keys(review: &Review<'_>, pod: Pod<'_>, term: Json<'_>, report: R
     // stands in an expression for the second time.
     let mut uses: Map<&str, usize> = Map::default();
     let written = selector.get("matchLabels").members().map(Json::key);
-    written.chain(selector.get("matchExpressions").items().map(|item| item.get("key").text())).for_each(|key| *uses.entry(key).or_default() += 1);
+    written
+        .chain(selector.get("matchExpressions").items().map(|item| item.get("key").text()))
+        .for_each(|key| *uses.entry(key).or_default() += 1);
     let opposed: Set<_> = mismatching.strings().collect();
     let mut merged = Set::default();
     for key in matching.items() {
         let help = "keep the key in one place only";
         let count = uses.get(key.text()).copied().unwrap_or(0);
-        let will_merge = (pod.is_template || review.operation == Operation::Create) && pod.labels().get(key.text()).exists();
+        let will_merge =
+            (pod.is_template || review.operation == Operation::Create) && pod.labels().get(key.text()).exists();
         if opposed.contains(key.text()) {
             report.add(key.path(), format!("{key} is in both matchLabelKeys and mismatchLabelKeys"), help);
         } else if count > 1 {
             report.add(key.path(), format!("{key} is in matchLabelKeys, and twice in the selector"), help);
         } else if will_merge && selector.is_set() && (count > 0 || !merged.insert(key.text())) {
-            review.refuse_pod(&INVALID, key.path(), format!("the server adds {key} to the selector, which then has it twice"), help);
+            review.refuse_pod(
+                &INVALID,
+                key.path(),
+                format!("the server adds {key} to the selector, which then has it twice"),
+                help,
+            );
         }
     }
 }

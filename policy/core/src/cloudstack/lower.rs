@@ -11,7 +11,9 @@ const ANNOTATION: &str = "usher.dev/cloudstack-affinity";
 pub(crate) static STEP: Step = Step { rules: &[], run: lower };
 
 fn lower(review: &Review<'_>) {
-    let Some(machine) = Machine::find(review, review.object).filter(|machine| is_soft(machine.mode().text())) else { return };
+    let Some(machine) = Machine::find(review, review.object).filter(|machine| is_soft(machine.mode().text())) else {
+        return;
+    };
     let (mode, editor, policies) = (machine.mode().text(), &review.editor, review.policies());
     let old = Machine::find(review, review.old);
     let old_mode = review.old.at(&["metadata", "annotations", ANNOTATION]).as_str();

@@ -60,18 +60,33 @@ fn check(review: &Review<'_>) {
     let Some(machine) = Machine::find(review, review.object) else { return };
     let mode = machine.mode();
     if check_value(review, mode, &MODES) && is_soft(mode.text()) {
-        let help = format!("make sure that yours does, or give the ID of a non-strict group under cloudstack.groups.{} in the Policy", mode.text());
+        let help = format!(
+            "make sure that yours does, or give the ID of a non-strict group under cloudstack.groups.{} in the Policy",
+            mode.text()
+        );
         review.report.add(&UNSUPPORTED, mode.path(), format!("the stock provider does not support {mode}"), help);
     }
     if !matches!(mode.text(), "" | "no") && !machine.ids().is_empty() {
-        review.report.add(&INVALID, machine.ids().path(), format!("the mode {mode} excludes {}", machine.ids_field), "keep one of the two");
+        review.report.add(
+            &INVALID,
+            machine.ids().path(),
+            format!("the mode {mode} excludes {}", machine.ids_field),
+            "keep one of the two",
+        );
     }
-    for slip in machine.spec.members().filter(|field| field.key() != machine.ids_field && field.key().eq_ignore_ascii_case(machine.ids_field)) {
+    for slip in machine
+        .spec
+        .members()
+        .filter(|field| field.key() != machine.ids_field && field.key().eq_ignore_ascii_case(machine.ids_field))
+    {
         let message = format!("{} has no field {:?}", review.version, slip.key());
         review.report.add(&MISSPELT, slip.path(), message, format!("did you mean {:?}?", machine.ids_field));
     }
     let Some(old) = Machine::find(review, review.old) else { return };
-    let changes = [("affinity", old.mode().text() != mode.text()), (machine.ids_field, !old.ids().strings().eq(machine.ids().strings()))];
+    let changes = [
+        ("affinity", old.mode().text() != mode.text()),
+        (machine.ids_field, !old.ids().strings().eq(machine.ids().strings())),
+    ];
     for (field, _) in changes.into_iter().filter(|(_, changed)| *changed) {
         let message = format!("{field} cannot change from {} to {}", old.spec.get(field), machine.spec.get(field));
         review.report.add(&IMMUTABLE, machine.spec.path_to(field), message, "create a new template or machine instead");
@@ -87,7 +102,11 @@ fn check_value(review: &Review<'_>, value: Json<'_>, known: &[&'static str]) -> 
     let too_old = review.policies().too_old_for_soft_modes();
     let usable = known.iter().copied().filter(|name| too_old.is_none() || !is_soft(name));
     if !known.contains(&text) {
-        let help = if value.as_bool().is_some() { "put it in quotes: YAML reads no as false".into() } else { suggest(text, usable) };
+        let help = if value.as_bool().is_some() {
+            "put it in quotes: YAML reads no as false".into()
+        } else {
+            suggest(text, usable)
+        };
         review.report.add(&INVALID, value.path(), format!("{value} is not a valid {}", value.key()), help);
         return false;
     }

@@ -6,7 +6,8 @@ use crate::policy::{Policies, Policy};
 use crate::rule::RuleReport;
 use crate::shape::Shape::{self, Closed, Text};
 
-pub(crate) const SHAPE: Shape = Closed(&[("version", Text), ("groups", Closed(&[("soft-pro", Text), ("soft-anti", Text)]))]);
+pub(crate) const SHAPE: Shape =
+    Closed(&[("version", Text), ("groups", Closed(&[("soft-pro", Text), ("soft-anti", Text)]))]);
 
 type Version = [u32; 4];
 

@@ -167,21 +167,25 @@ impl<'a> Editor<'a> {
         let log = self.log.borrow();
         let mut out = String::with_capacity(log.paths.len() * 4);
         out.push('[');
-        super::write_separated(&mut out, log.operations.iter().filter(|operation| operation.stands()), |out, operation| {
-            out.push_str(match operation.verb {
-                Verb::Add => r#"{"op":"add","path":""#,
-                Verb::Replace => r#"{"op":"replace","path":""#,
-                Verb::Remove => r#"{"op":"remove","path":""#,
-            });
-            write_escaped(out, log.paths.get(operation.path.clone()).unwrap_or_default());
-            if operation.verb == Verb::Remove {
-                out.push_str("\"}");
-            } else {
-                out.push_str(r#"","value":"#);
-                Json(Some(operation.value)).write(out);
-                out.push('}');
-            }
-        });
+        super::write_separated(
+            &mut out,
+            log.operations.iter().filter(|operation| operation.stands()),
+            |out, operation| {
+                out.push_str(match operation.verb {
+                    Verb::Add => r#"{"op":"add","path":""#,
+                    Verb::Replace => r#"{"op":"replace","path":""#,
+                    Verb::Remove => r#"{"op":"remove","path":""#,
+                });
+                write_escaped(out, log.paths.get(operation.path.clone()).unwrap_or_default());
+                if operation.verb == Verb::Remove {
+                    out.push_str("\"}");
+                } else {
+                    out.push_str(r#"","value":"#);
+                    Json(Some(operation.value)).write(out);
+                    out.push('}');
+                }
+            },
+        );
         out.push(']');
         out
     }
@@ -195,7 +199,8 @@ impl Operation<'_> {
 }
 
 fn siblings_before<'a>(parent: &'a Node<'a>, node: &'a Node<'a>) -> impl Iterator<Item = Json<'a>> {
-    Children(parent.first.get()).take_while(move |sibling| sibling.0.is_some_and(|sibling| !std::ptr::eq(sibling, node)))
+    Children(parent.first.get())
+        .take_while(move |sibling| sibling.0.is_some_and(|sibling| !std::ptr::eq(sibling, node)))
 }
 
 fn write_pointer<'a>(out: &mut String, node: &'a Node<'a>, appended: bool) {

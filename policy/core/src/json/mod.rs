@@ -193,7 +193,8 @@ impl<'a> Json<'a> {
         let (Some(left), Some(right)) = (self.0, other.0) else { return self.kind() == other.kind() };
         match (left.kind.get(), right.kind.get()) {
             (Kind::Array, Kind::Array) => {
-                self.items().count() == other.items().count() && self.items().zip(other.items()).all(|(a, b)| a.same_as(b))
+                self.items().count() == other.items().count()
+                    && self.items().zip(other.items()).all(|(a, b)| a.same_as(b))
             }
             (Kind::Object, Kind::Object) => {
                 let (ours, theirs) = (self.sorted_members(), other.sorted_members());

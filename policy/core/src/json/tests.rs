@@ -10,7 +10,8 @@ fn reprinted(text: &str) -> Option<Value> {
 
 #[test]
 fn agrees_with_serde_json_on_mangled_documents() {
-    let seed = r#" {"a":[1,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
+    let seed =
+        r#" {"a":[1,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
         let mut chars: Vec<char> = seed.chars().collect();
@@ -25,7 +26,8 @@ fn agrees_with_serde_json_on_mangled_documents() {
         match serde_json::from_str::<Value>(&text) {
             Ok(expected) => assert_eq!(reprinted(&text), Some(expected), "{text}"),
             // Go takes lone surrogates and huge numbers, and so does usher.
-            Err(error) if ["surrogate", "hex escape", "out of range"].iter().any(|s| error.to_string().contains(s)) => {}
+            Err(error) if ["surrogate", "hex escape", "out of range"].iter().any(|s| error.to_string().contains(s)) => {
+            }
             Err(_) => assert!(parse(&Arena::new(), text.as_bytes()).is_err(), "{text}"),
         }
     }

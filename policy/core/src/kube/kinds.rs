@@ -68,7 +68,8 @@ impl Resource {
     /// Whether kubectl would take `name` for this kind: `deploy`, `Deployment`, `deployments.v1.apps`.
     pub(crate) fn answers_to(&self, name: &str) -> bool {
         let (head, group) = name.split_once('.').unwrap_or((name, &self.group));
-        let versioned = group.split_once('.').is_some_and(|(version, group)| self.has_version(version) && group == self.group);
+        let versioned =
+            group.split_once('.').is_some_and(|(version, group)| self.has_version(version) && group == self.group);
         let mut names = [&*self.kind, &self.plural].into_iter().chain(self.short_names.split_whitespace());
         (group == self.group || versioned) && names.any(|known| known.eq_ignore_ascii_case(head))
     }

@@ -85,6 +85,19 @@ impl Quantity {
         Self(divide_up(self.0, 1_000_000) * 1_000_000)
     }
 
+    /// The scheduler counts cpu in thousandths and everything else whole.
+    fn unit_of(resource: &str) -> i128 {
+        if resource == "cpu" { 1_000_000 } else { NANOS }
+    }
+
+    pub(crate) fn in_units_of(self, resource: &str) -> i64 {
+        divide_up(self.0, Self::unit_of(resource)).clamp(0, i64::MAX.into()) as i64
+    }
+
+    pub(crate) fn from_units_of(resource: &str, units: i64) -> Self {
+        Self(i128::from(units) * Self::unit_of(resource))
+    }
+
     pub(crate) fn plus(self, other: Self) -> Self {
         Self((self.0 + other.0).clamp(-LARGEST, LARGEST))
     }

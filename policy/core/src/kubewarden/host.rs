@@ -22,7 +22,10 @@ impl<'h> Lookups<'h> {
         let reply = match question {
             Question::Get(GetQuestion { collection, name }) => {
                 // The cache would hide an owner that was made a moment ago.
-                self.0.call("get_resource", &payload(collection, &format!(r#","name":{},"disable_cache":true"#, quoted(name))))
+                self.0.call(
+                    "get_resource",
+                    &payload(collection, &format!(r#","name":{},"disable_cache":true"#, quoted(name))),
+                )
             }
             Question::List(list) => self.list(&list.collection, &list.label_selector),
             Question::Kind(_) => self.list(&collection("apiextensions.k8s.io/v1", "CustomResourceDefinition", ""), ""),
@@ -36,14 +39,22 @@ impl<'h> Lookups<'h> {
     }
 
     fn list(&self, collection: &Collection, label_selector: &str) -> Result<Vec<u8>, String> {
-        let operation = if collection.namespace.is_empty() { "list_resources_all" } else { "list_resources_by_namespace" };
-        let selector = if label_selector.is_empty() { String::new() } else { format!(r#","label_selector":{}"#, quoted(label_selector)) };
+        let operation =
+            if collection.namespace.is_empty() { "list_resources_all" } else { "list_resources_by_namespace" };
+        let selector = if label_selector.is_empty() {
+            String::new()
+        } else {
+            format!(r#","label_selector":{}"#, quoted(label_selector))
+        };
         self.0.call(operation, &payload(collection, &selector))
     }
 
     /// Adds the cluster's presets, as a watch would have. Without the grant, the settings are all there is.
     pub(super) fn load_presets(&self, namespace: &str, settings: Json<'_>, store: &mut Store) -> Result<(), Failure> {
-        let kinds = [collection("settings.k8s.io/v1alpha1", "PodPreset", namespace), collection("usher.dev/v1alpha1", "ClusterPodPreset", "")];
+        let kinds = [
+            collection("settings.k8s.io/v1alpha1", "PodPreset", namespace),
+            collection("usher.dev/v1alpha1", "ClusterPodPreset", ""),
+        ];
         for kind in kinds {
             let Ok(list) = self.list(&kind, "") else { continue };
             let arena = Arena::new();
@@ -65,7 +76,11 @@ impl<'h> Lookups<'h> {
 fn identity(object: Json<'_>) -> (bool, &str, &str) {
     let (kind, metadata) = (object.get("kind").text(), object.get("metadata"));
     let fallback = if kind == "PodPreset" { super::DEFAULT_NAMESPACE } else { "" };
-    (kind.is_empty() || kind.ends_with("PodPreset"), metadata.get("namespace").non_empty().unwrap_or(fallback), metadata.get("name").text())
+    (
+        kind.is_empty() || kind.ends_with("PodPreset"),
+        metadata.get("namespace").non_empty().unwrap_or(fallback),
+        metadata.get("name").text(),
+    )
 }
 
 /// Kubewarden has no code for it, only these words: "Cannot find v1/Pod named ..." or "Cannot find resource ...".
@@ -74,17 +89,30 @@ fn is_not_found(error: &str) -> bool {
 }
 
 fn collection(api_version: &str, kind: &str, namespace: &str) -> Collection {
-    Collection { api_version: api_version.into(), kind: kind.into(), plural: String::new(), namespace: namespace.into() }
+    Collection {
+        api_version: api_version.into(),
+        kind: kind.into(),
+        plural: String::new(),
+        namespace: namespace.into(),
+    }
 }
 
 fn payload(Collection { api_version, kind, namespace, .. }: &Collection, more: &str) -> String {
-    let namespace = if namespace.is_empty() { String::new() } else { [r#","namespace":"#, &quoted(namespace)].concat() };
+    let namespace =
+        if namespace.is_empty() { String::new() } else { [r#","namespace":"#, &quoted(namespace)].concat() };
     [r#"{"api_version":"#, &quoted(api_version), r#","kind":"#, &quoted(kind), &namespace, more, "}"].concat()
 }
 
 fn access_payload(access: &AccessQuestion) -> String {
     let AccessQuestion { user, groups, verb, group, plural, subresource, namespace, name, .. } = access;
-    let fields = [("verb", verb), ("group", group), ("resource", plural), ("subresource", subresource), ("namespace", namespace), ("name", name)];
+    let fields = [
+        ("verb", verb),
+        ("group", group),
+        ("resource", plural),
+        ("subresource", subresource),
+        ("namespace", namespace),
+        ("name", name),
+    ];
     let stated = fields.iter().filter(|(_, value)| !value.is_empty());
     let attributes = stated.map(|(key, value)| format!(r#""{key}":{}"#, quoted(value))).collect::<Vec<_>>().join(",");
     let groups = groups.iter().map(|group| quoted(group)).collect::<Vec<_>>().join(",");

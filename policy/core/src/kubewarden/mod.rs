@@ -49,14 +49,20 @@ fn load(store: &mut Store, index: usize, object: Json<'_>) -> Result<(), Failure
     let errors = report.into_findings().into_iter().filter(|finding| finding.severity == Severity::Deny);
     match errors.map(|finding| Finding::line(&finding)).collect::<Vec<_>>().join("\n") {
         none if none.is_empty() => Ok(()),
-        errors => Err(Failure::input(format!("objects[{index}] ({} {}): {errors}", object.get("kind").text(), object.at(&["metadata", "name"])))),
+        errors => Err(Failure::input(format!(
+            "objects[{index}] ({} {}): {errors}",
+            object.get("kind").text(),
+            object.at(&["metadata", "name"])
+        ))),
     }
 }
 
 /// Checks the top level of the settings, and gives their phase.
 fn phase(settings: Json<'_>) -> Result<Phase, Failure> {
     const FIELDS: [&str; 2] = ["objects", "phase"];
-    if !matches!(settings.kind(), Kind::Object | Kind::Null) || !matches!(settings.get("objects").kind(), Kind::Array | Kind::Null) {
+    if !matches!(settings.kind(), Kind::Object | Kind::Null)
+        || !matches!(settings.get("objects").kind(), Kind::Array | Kind::Null)
+    {
         return Err(Failure::input(r#"the settings must look like {"objects": [...]}"#));
     }
     if let Some(unknown) = settings.members().map(Json::key).find(|key| !FIELDS.contains(key)) {
@@ -66,7 +72,9 @@ fn phase(settings: Json<'_>) -> Result<Phase, Failure> {
         unset if !unset.is_set() => Ok(Phase::Both),
         phase if phase.text() == "mutate" => Ok(Phase::Mutate),
         phase if phase.text() == "validate" => Ok(Phase::Validate),
-        other => Err(Failure::input(format!("{other} is not a phase; {}", suggest(other.text(), ["mutate", "validate"])))),
+        other => {
+            Err(Failure::input(format!("{other} is not a phase; {}", suggest(other.text(), ["mutate", "validate"]))))
+        }
     }
 }
 
@@ -94,7 +102,9 @@ fn judge(payload: &[u8], host: &dyn Host) -> Result<Verdict, Failure> {
         match decide(request, &Facts::new(store, &arena, &options), &options) {
             Outcome::Decided(verdict) => return Ok(verdict),
             Outcome::Asks(questions) => {
-                options.facts.extend(questions.into_iter().map(|question| Fact { answer: lookups.answer(&question), question }));
+                options
+                    .facts
+                    .extend(questions.into_iter().map(|question| Fact { answer: lookups.answer(&question), question }));
             }
         }
     }
@@ -107,13 +117,16 @@ fn store_for(request: &Request<'_>, settings: Json<'_>, lookups: &Lookups<'_>) -
     let pod = pod.filter(|pod| pod.is_template || request.operation == Operation::Create);
     let mut store = Store::default();
     for (index, object) in settings.get("objects").items().enumerate() {
-        let Role::Preset(scope) = Role::of(split_api_version(object.get("apiVersion").text()).0, object.get("kind").text()) else {
+        let Role::Preset(scope) =
+            Role::of(split_api_version(object.get("apiVersion").text()).0, object.get("kind").text())
+        else {
             load(&mut store, index, object)?;
             continue;
         };
         // `validate_settings` has vetted these presets.
         let namespace = object.at(&["metadata", "namespace"]).non_empty().unwrap_or(DEFAULT_NAMESPACE);
-        let selects = |pod: Pod<'_>| Selector::<Textual>::from_json(object.at(&["spec", "selector"])).matches(&pod.labels());
+        let selects =
+            |pod: Pod<'_>| Selector::<Textual>::from_json(object.at(&["spec", "selector"])).matches(&pod.labels());
         if (scope == Scope::Cluster || namespace == request.namespace) && pod.is_some_and(selects) {
             store.presets.put(Origin::Bundle, namespace, Preset::new(object, scope));
         }
@@ -141,7 +154,9 @@ fn reply(verdict: &Verdict) -> String {
     }
     if !verdict.audit_annotations.is_empty() {
         out.push_str(r#","audit_annotations":{"#);
-        write_separated(&mut out, &verdict.audit_annotations, |out, (key, value)| out.extend([&quoted(key), ":", &quoted(value)]));
+        write_separated(&mut out, &verdict.audit_annotations, |out, (key, value)| {
+            out.extend([&quoted(key), ":", &quoted(value)])
+        });
         out.push('}');
     }
     out.push('}');

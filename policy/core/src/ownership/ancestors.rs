@@ -34,7 +34,8 @@ pub(super) fn resolve<'a>(facts: &Facts<'a>, namespace: &str, reference: &OwnerR
         return Resolution::WrongScope;
     }
     // A live index by uid would be rebuilt after every watch event, and holds few owners anyway.
-    let elsewhere = || (facts.knowledge != Knowledge::Live).then(|| facts.store.objects.by_uid(&reference.uid).cloned()).flatten();
+    let elsewhere =
+        || (facts.knowledge != Knowledge::Live).then(|| facts.store.objects.by_uid(&reference.uid).cloned()).flatten();
     match facts.get(&resource, namespace, &reference.name) {
         Ok(Some(owner)) if owner.uid == reference.uid => Resolution::Owner(owner),
         // A hand-written file has no uid to compare.

@@ -83,7 +83,9 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn new(graph: &Graph) -> Self {
-        let ties: Vec<_> = (0..graph.links.len()).map(|link| if graph.reference(link).blocks == Some(true) { Tie::Blocking } else { Tie::Loose }).collect();
+        let ties: Vec<_> = (0..graph.links.len())
+            .map(|link| if graph.reference(link).blocks == Some(true) { Tie::Blocking } else { Tie::Loose })
+            .collect();
         let standing = |(id, object): (Id, &std::rc::Rc<Object>)| {
             let finalizer = preset_policy(object).unwrap_or(Propagation::Background);
             Standing {
@@ -99,7 +101,12 @@ impl World {
                 holders: graph.holders_of(id).len() as u32,
             }
         };
-        Self { objects: graph.objects.iter().enumerate().map(standing).collect(), ties, reached: Vec::new(), deleted: Vec::new() }
+        Self {
+            objects: graph.objects.iter().enumerate().map(standing).collect(),
+            ties,
+            reached: Vec::new(),
+            deleted: Vec::new(),
+        }
     }
 
     pub(super) fn is_waiting(&self, id: Id) -> bool {
@@ -147,7 +154,10 @@ pub(super) fn foretell(graph: &Graph, target: Id, trigger: Trigger) -> (World, i
     let (usual, steps) = play(0);
     let schedules = if steps < 2 { 0 } else { (BUDGET / (steps + graph.objects.len() as u64 / 32)).clamp(6, 500) };
     let reference = usual.clone();
-    (usual, (1..=schedules).map(move |schedule| play(schedule).0).filter(move |end| end.differs_from(&reference, graph)))
+    (
+        usual,
+        (1..=schedules).map(move |schedule| play(schedule).0).filter(move |end| end.differs_from(&reference, graph)),
+    )
 }
 
 struct Collector<'g> {
@@ -179,14 +189,17 @@ impl Collector<'_> {
 
     fn enqueue(&mut self, id: Id, through: Id) {
         self.reach(id, Some(through));
-        if self.world.objects[id].life != Life::Gone && !std::mem::replace(&mut self.world.objects[id].is_queued, true) {
+        if self.world.objects[id].life != Life::Gone && !std::mem::replace(&mut self.world.objects[id].is_queued, true)
+        {
             self.queue.push(Task::Examine(id));
         }
     }
 
     /// The links from the dependents that an object still has.
     fn dependents(&self, id: Id) -> Vec<usize> {
-        let is_there = |&link: &usize| self.world.ties[link].stands() && self.world.objects[self.graph.links[link].dependent].life != Life::Gone;
+        let is_there = |&link: &usize| {
+            self.world.ties[link].stands() && self.world.objects[self.graph.links[link].dependent].life != Life::Gone
+        };
         self.graph.incoming[id].iter().copied().filter(is_there).collect()
     }
 
@@ -209,7 +222,11 @@ impl Collector<'_> {
             for &content in self.graph.holders_of(id) {
                 self.reach(content, Some(id));
                 // The namespace controller asks for Background; the CRD finalizer asks for nothing.
-                let policy = if self.graph.objects[id].is("", "Namespace") { Propagation::Background } else { self.world.objects[content].finalizer };
+                let policy = if self.graph.objects[id].is("", "Namespace") {
+                    Propagation::Background
+                } else {
+                    self.world.objects[content].finalizer
+                };
                 if self.world.objects[content].life != Life::Gone && !is_container(&self.graph.objects[content]) {
                     self.delete(content, policy);
                 }
@@ -313,7 +330,8 @@ impl Collector<'_> {
             return self.delete(id, self.world.objects[id].finalizer);
         }
         // The cycle breaker. Its edit makes the collector's own delete fail, to be tried again later.
-        let suspects_cycle = self.dependents(id).into_iter().any(|link| self.world.objects[self.graph.links[link].dependent].has_waited);
+        let suspects_cycle =
+            self.dependents(id).into_iter().any(|link| self.world.objects[self.graph.links[link].dependent].has_waited);
         if !(suspects_cycle && self.loosen(id, &stale)) {
             self.delete(id, Propagation::Foreground);
         }

@@ -58,22 +58,35 @@ impl Graph {
         let mut by_uid: Map<&str, Id> = Map::default();
         for (id, object) in objects.iter().enumerate().filter(|(_, object)| !object.uid.is_empty()) {
             // Both Event APIs serve the same objects.
-            if let Some(first) = by_uid.insert(&object.uid, id).map(|first| &objects[first]).filter(|first| !(is_event(first) && is_event(object))) {
-                return Err(Failure::new(FailureCode::InvalidCluster, format!("{first} and {object} have the same uid {:?}", object.uid)));
+            if let Some(first) = by_uid
+                .insert(&object.uid, id)
+                .map(|first| &objects[first])
+                .filter(|first| !(is_event(first) && is_event(object)))
+            {
+                return Err(Failure::new(
+                    FailureCode::InvalidCluster,
+                    format!("{first} and {object} have the same uid {:?}", object.uid),
+                ));
             }
         }
-        let (mut links, mut first_link, mut incoming) = (Vec::new(), Vec::with_capacity(objects.len() + 1), vec![Vec::new(); objects.len()]);
+        let (mut links, mut first_link, mut incoming) =
+            (Vec::new(), Vec::with_capacity(objects.len() + 1), vec![Vec::new(); objects.len()]);
         for (dependent, object) in objects.iter().enumerate() {
             first_link.push(links.len());
             // The collector does not watch Events.
             for reference in object.owners.iter().filter(|_| !is_event(object)) {
                 let owner = by_uid.get(&*reference.uid).copied();
                 owner.inspect(|&owner| incoming[owner].push(links.len()));
-                links.push(Link { dependent, owner, lead: lead(facts, object, reference, owner.map(|owner| &*objects[owner])) });
+                links.push(Link {
+                    dependent,
+                    owner,
+                    lead: lead(facts, object, reference, owner.map(|owner| &*objects[owner])),
+                });
             }
         }
         first_link.push(links.len());
-        let mut graph = Self { links, first_link, incoming, holders: Map::default(), holding: Map::default(), objects: Vec::new() };
+        let mut graph =
+            Self { links, first_link, incoming, holders: Map::default(), holding: Map::default(), objects: Vec::new() };
         for (held, holder) in holds(&objects) {
             graph.holders.entry(held).or_default().push(holder);
             graph.holding.entry(holder).or_default().push(held);
@@ -132,7 +145,9 @@ fn holds(objects: &[Rc<Object>]) -> Vec<(Id, Id)> {
                 let used = pod.claims.iter().filter_map(|claim| claims.get(&(&*object.namespace, &**claim)).copied());
                 pairs.extend(used.filter(is_protected).map(|claim| (claim, id)));
             }
-            Body::Volume(claim) if is_protected(&id) => pairs.extend(claims.get(&(&*claim.0, &*claim.1)).map(|&claim| (id, claim))),
+            Body::Volume(claim) if is_protected(&id) => {
+                pairs.extend(claims.get(&(&*claim.0, &*claim.1)).map(|&claim| (id, claim)))
+            }
             _ => {}
         }
     }

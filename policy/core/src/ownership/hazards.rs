@@ -90,25 +90,57 @@ fn check_reference(review: &Review<'_>, json: Json<'_>) {
         Resolution::Owner(_) if own_uid.is_empty() || (review.is_behind_server() && !review.old.is_set()) => {}
         Resolution::Owner(owner) => {
             let above = climb(review.facts, vec![owner], MOST_ANCESTORS).objects;
-            if let Some(closing) = above.iter().find(|ancestor| ancestor.owners.iter().any(|reference| &*reference.uid == own_uid)) {
-                report(&CYCLE, format!("the owner {kind} {name:?} closes a cycle, as this object owns {closing}"), "remove one of the references");
+            if let Some(closing) =
+                above.iter().find(|ancestor| ancestor.owners.iter().any(|reference| &*reference.uid == own_uid))
+            {
+                report(
+                    &CYCLE,
+                    format!("the owner {kind} {name:?} closes a cycle, as this object owns {closing}"),
+                    "remove one of the references",
+                );
             }
         }
         Resolution::Replaced(owner) => {
-            report(&STALE_UID, format!("{owner} has the uid {}, not {uid}, so {COLLECTED}", owner.uid), "put in the present uid, or drop the reference");
+            report(
+                &STALE_UID,
+                format!("{owner} has the uid {}, not {uid}, so {COLLECTED}", owner.uid),
+                "put in the present uid, or drop the reference",
+            );
         }
         Resolution::Elsewhere(owner) if !owner.namespace.is_empty() && &*owner.namespace != review.namespace => {
-            report(&OTHER_NAMESPACE, format!("the owner is {owner}, in another namespace, so {COLLECTED}"), "use an owner in this namespace or at cluster scope");
+            report(
+                &OTHER_NAMESPACE,
+                format!("the owner is {owner}, in another namespace, so {COLLECTED}"),
+                "use an owner in this namespace or at cluster scope",
+            );
         }
-        Resolution::Elsewhere(owner) => report(&MISSING, format!("the uid belongs to {owner}, not to {kind} {name:?}, so {COLLECTED}"), "correct the kind and the name"),
+        Resolution::Elsewhere(owner) => report(
+            &MISSING,
+            format!("the uid belongs to {owner}, not to {kind} {name:?}, so {COLLECTED}"),
+            "correct the kind and the name",
+        ),
         Resolution::Missing => {
-            report(&MISSING, format!("there is no {kind} {name:?} here, so {COLLECTED}"), "name an owner that exists in this namespace or at cluster scope");
+            report(
+                &MISSING,
+                format!("there is no {kind} {name:?} here, so {COLLECTED}"),
+                "name an owner that exists in this namespace or at cluster scope",
+            );
         }
-        Resolution::WrongScope => report(&SCOPE, format!("{kind} {name:?} is namespaced and this object is not, so it will never be collected"), "use a cluster-scoped owner"),
-        Resolution::Unserved => report(&UNSERVED, format!("{api_version} {kind} is not served, so this object will never be collected"), "correct the apiVersion or the kind"),
+        Resolution::WrongScope => report(
+            &SCOPE,
+            format!("{kind} {name:?} is namespaced and this object is not, so it will never be collected"),
+            "use a cluster-scoped owner",
+        ),
+        Resolution::Unserved => report(
+            &UNSERVED,
+            format!("{api_version} {kind} is not served, so this object will never be collected"),
+            "correct the apiVersion or the kind",
+        ),
         Resolution::Unknown(why) => {
             // Any of these could be what is hidden, so the strictest of them decides.
-            let strictest = [&STALE_UID, &OTHER_NAMESPACE, &UNSERVED, &CYCLE, &MISSING].into_iter().max_by_key(|rule| review.policies().level(rule));
+            let strictest = [&STALE_UID, &OTHER_NAMESPACE, &UNSERVED, &CYCLE, &MISSING]
+                .into_iter()
+                .max_by_key(|rule| review.policies().level(rule));
             review.unchecked(strictest.unwrap_or(&MISSING), json.path(), format_args!("the owner {kind} {name}"), why);
         }
     }

@@ -30,7 +30,13 @@ fn check(review: &Review<'_>) {
     let blocks = |reference: &Json<'_>| reference.get("blockOwnerDeletion").is_true();
     if !review.user.is_set() {
         if let Some(reference) = new.items().find(blocks).filter(|_| !review.is_stored()) {
-            review.report.weighed(Weight::Unchecked, &PERMISSION, reference.path(), "cannot check who may set blockOwnerDeletion: a file has no user".into(), "use `usher review` or a suite with a user".into());
+            review.report.weighed(
+                Weight::Unchecked,
+                &PERMISSION,
+                reference.path(),
+                "cannot check who may set blockOwnerDeletion: a file has no user".into(),
+                "use `usher review` or a suite with a user".into(),
+            );
         }
         return;
     }
@@ -38,12 +44,17 @@ fn check(review: &Review<'_>) {
         return;
     }
     let blocked_before: Set<_> = old.items().filter(blocks).map(|reference| reference.get("uid").text()).collect();
-    for reference in new.items().filter(blocks).filter(|reference| !blocked_before.contains(reference.get("uid").text())) {
+    for reference in
+        new.items().filter(blocks).filter(|reference| !blocked_before.contains(reference.get("uid").text()))
+    {
         check_blocking(review, reference);
     }
 }
 
-fn may<'a>(review: &Review<'a>, [verb, group, plural, subresource, namespace, name]: [&str; 6]) -> Result<bool, Unknown<'a>> {
+fn may<'a>(
+    review: &Review<'a>,
+    [verb, group, plural, subresource, namespace, name]: [&str; 6],
+) -> Result<bool, Unknown<'a>> {
     let question = AccessQuestion {
         user: review.user.get("username").text().into(),
         groups: review.user.get("groups").strings().map(String::from).collect(),
@@ -64,14 +75,23 @@ fn may<'a>(review: &Review<'a>, [verb, group, plural, subresource, namespace, na
 /// Reports it if not.
 fn may_delete(review: &Review<'_>) -> bool {
     let metadata = review.object.get("metadata");
-    let guessed = || kinds::builtin(review.group, review.kind).cloned().unwrap_or_else(|| Resource::inferred(review.group, review.version, review.kind, Scope::Namespaced));
+    let guessed = || {
+        kinds::builtin(review.group, review.kind)
+            .cloned()
+            .unwrap_or_else(|| Resource::inferred(review.group, review.version, review.kind, Scope::Namespaced))
+    };
     let plural = if review.plural.is_empty() { guessed().plural } else { review.plural.to_owned().into() };
     let (path, user) = (metadata.path_to("ownerReferences"), review.user.get("username"));
     match may(review, ["delete", review.group, &plural, "", review.home_namespace(), metadata.get("name").text()]) {
         Ok(true) => return true,
         Ok(false) => {
             let message = format!("{user} may not delete this object, and so may not change its owners");
-            review.report.add(&PERMISSION, path, message, format!("leave the references as they are, or get delete on {plural}"));
+            review.report.add(
+                &PERMISSION,
+                path,
+                message,
+                format!("leave the references as they are, or get delete on {plural}"),
+            );
         }
         Err(why) => review.unchecked(&PERMISSION, path, format_args!("whether {user} may delete this object"), why),
     }
@@ -83,7 +103,10 @@ fn check_blocking(review: &Review<'_>, reference: Json<'_>) {
     let (group, version) = split_api_version(api_version);
     let resource = review.facts.resource(kind, |resource| resource.serves(group, version, kind));
     let specific = resource.as_ref().map_err(|why| *why).and_then(|resource| match resource {
-        Some(owner) => may(review, ["update", group, &owner.plural, "finalizers", owner.namespace_for(review.home_namespace()), name]),
+        Some(owner) => may(
+            review,
+            ["update", group, &owner.plural, "finalizers", owner.namespace_for(review.home_namespace()), name],
+        ),
         None => Ok(false),
     });
     if matches!(specific, Ok(true)) {
@@ -92,10 +115,25 @@ fn check_blocking(review: &Review<'_>, reference: Json<'_>) {
     let (path, user) = (reference.path_to("blockOwnerDeletion"), review.user.get("username"));
     match (may(review, ["update", "*", "*", "finalizers", "", "*"]), specific) {
         (Ok(true), _) => {}
-        (Err(why), _) | (_, Err(why)) => review.unchecked(&PERMISSION, path, format_args!("whether {user} may block the deletion of {kind} {name}"), why),
+        (Err(why), _) | (_, Err(why)) => review.unchecked(
+            &PERMISSION,
+            path,
+            format_args!("whether {user} may block the deletion of {kind} {name}"),
+            why,
+        ),
         (Ok(false), Ok(_)) => {
-            let needed = resource.ok().flatten().map_or(format!("name a kind that is served, which {api_version} {kind} is not"), |owner| format!("get update on {}/finalizers", owner.plural));
-            review.report.add(&PERMISSION, path, format!("{user} may not block the deletion of {kind} {name:?}"), format!("leave blockOwnerDeletion out, or {needed}"));
+            let needed = resource
+                .ok()
+                .flatten()
+                .map_or(format!("name a kind that is served, which {api_version} {kind} is not"), |owner| {
+                    format!("get update on {}/finalizers", owner.plural)
+                });
+            review.report.add(
+                &PERMISSION,
+                path,
+                format!("{user} may not block the deletion of {kind} {name:?}"),
+                format!("leave blockOwnerDeletion out, or {needed}"),
+            );
         }
     }
 }

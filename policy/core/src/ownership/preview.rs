@@ -11,7 +11,12 @@ use crate::store::facts::Facts;
 use crate::store::object::Object;
 
 /// A new delete. With no policy it takes the API's default for the object.
-pub(crate) fn preview_delete(facts: &Facts<'_>, target: &str, namespace: &str, policy: Option<Propagation>) -> Result<Preview, Failure> {
+pub(crate) fn preview_delete(
+    facts: &Facts<'_>,
+    target: &str,
+    namespace: &str,
+    policy: Option<Propagation>,
+) -> Result<Preview, Failure> {
     let object = target::find(&facts.store.objects, target, namespace)?;
     let policy = policy.unwrap_or_else(|| default_policy(object));
     preview(facts, object, policy, Trigger::Delete(policy))

@@ -42,7 +42,11 @@ pub(crate) static OWNERS_STEP: Step = Step { rules: &[&UNWATCHED], run: check_ow
 /// The object of the request, if anything is protected at all.
 fn subject(review: &Review<'_>, rule: &Rule) -> Option<Rc<Object>> {
     (review.policies().protections().next().is_some() && review.heeds(rule)).then(|| {
-        let api_version = if review.group.is_empty() { review.version.into() } else { format!("{}/{}", review.group, review.version) };
+        let api_version = if review.group.is_empty() {
+            review.version.into()
+        } else {
+            format!("{}/{}", review.group, review.version)
+        };
         Rc::new(Object::of_kind(review.subject(), &api_version, review.kind, review.namespace, &mut Names::default()))
     })
 }
@@ -65,7 +69,12 @@ fn check_delete(review: &Review<'_>) {
     let Some(target) = subject(review, &PROTECTED) else { return };
     let path = || FieldPath::default().join("metadata").join("name");
     if is_protected(review, &target) {
-        return review.report.add(&PROTECTED, path(), format!("{target} is protected"), "take it out of the Policy's protect selector first");
+        return review.report.add(
+            &PROTECTED,
+            path(),
+            format!("{target} is protected"),
+            "take it out of the Policy's protect selector first",
+        );
     }
     let policy = requested_policy(review).unwrap_or_else(|| default_policy(&target));
     if policy == Propagation::Orphan && !is_container(&target) {
@@ -76,7 +85,10 @@ fn check_delete(review: &Review<'_>) {
     let Ok(graph) = Graph::new(ancestry.objects, review.facts) else { return };
     if let Some((chain, count)) = path_to_protected(review, &graph, policy) {
         let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-        let message = format!("the delete would take a protected object{others} along: {}", listed(chain, 8).replace(", ", " -> "));
+        let message = format!(
+            "the delete would take a protected object{others} along: {}",
+            listed(chain, 8).replace(", ", " -> ")
+        );
         let help = match path_to_protected(review, &graph, Propagation::Orphan) {
             None => "delete it with --cascade=orphan to keep them",
             Some(_) => "move them, or take them out of the Policy's protect selector first",
@@ -105,20 +117,31 @@ fn within_reach<'a>(review: &Review<'a>, target: &Rc<Object>) -> (Vec<Rc<Object>
         }
     }
     if review.home_namespace().is_empty() {
-        let namespaces: Set<_> = found.iter().map(|object| object.namespace.clone()).filter(|name| !name.is_empty()).collect();
-        found.extend(namespaces.iter().filter_map(|name| review.facts.get_builtin("", "Namespace", name).ok().flatten()));
+        let namespaces: Set<_> =
+            found.iter().map(|object| object.namespace.clone()).filter(|name| !name.is_empty()).collect();
+        found.extend(
+            namespaces.iter().filter_map(|name| review.facts.get_builtin("", "Namespace", name).ok().flatten()),
+        );
     }
     (found, gap)
 }
 
 /// The way from the target, which is the graph's first object, to a protected one, and how many are reached.
-fn path_to_protected<'g>(review: &Review<'_>, graph: &'g Graph, policy: Propagation) -> Option<(Vec<&'g Object>, usize)> {
+fn path_to_protected<'g>(
+    review: &Review<'_>,
+    graph: &'g Graph,
+    policy: Propagation,
+) -> Option<(Vec<&'g Object>, usize)> {
     let object = |id: usize| graph.objects.get(id).map(|object| &**object);
     let in_end = |end: World| {
-        let is_taken = |&id: &usize| end.objects.get(id).is_some_and(|standing| standing.life != Life::Live) && object(id).is_some_and(|object| is_protected(review, object));
+        let is_taken = |&id: &usize| {
+            end.objects.get(id).is_some_and(|standing| standing.life != Life::Live)
+                && object(id).is_some_and(|object| is_protected(review, object))
+        };
         let taken: Vec<_> = end.reached.iter().map(|&(id, _)| id).filter(is_taken).collect();
         let parents: Map<_, _> = end.reached.iter().copied().collect();
-        let mut chain: Vec<_> = std::iter::successors(Some(*taken.first()?), |id| *parents.get(id)?).filter_map(object).collect();
+        let mut chain: Vec<_> =
+            std::iter::successors(Some(*taken.first()?), |id| *parents.get(id)?).filter_map(object).collect();
         chain.reverse();
         Some((chain, taken.len()))
     };
@@ -129,13 +152,27 @@ fn path_to_protected<'g>(review: &Review<'_>, graph: &'g Graph, policy: Propagat
 
 fn check_owner_kinds(review: &Review<'_>) {
     let references = review.object.at(&["metadata", "ownerReferences"]);
-    let Some(object) = (!references.is_empty()).then(|| subject(review, &UNWATCHED)).flatten().filter(|object| is_protected(review, object)) else { return };
-    let watched = review.policies().protections().flat_map(|protection| protection.owner_kinds.iter().chain(&protection.kinds));
+    let Some(object) = (!references.is_empty())
+        .then(|| subject(review, &UNWATCHED))
+        .flatten()
+        .filter(|object| is_protected(review, object))
+    else {
+        return;
+    };
+    let watched =
+        review.policies().protections().flat_map(|protection| protection.owner_kinds.iter().chain(&protection.kinds));
     let mut seen = Set::default();
     for ancestor in climb(review.facts, vec![object], 256).objects {
-        for owner in ancestor.owners.iter().filter(|owner| !watched.clone().any(|kind| kind.names(&owner.api_version, &owner.kind))) {
+        for owner in ancestor
+            .owners
+            .iter()
+            .filter(|owner| !watched.clone().any(|kind| kind.names(&owner.api_version, &owner.kind)))
+        {
             if !matches!(&*owner.kind, "Namespace" | "CustomResourceDefinition") && seen.insert(owner.kind.clone()) {
-                let message = format!("{} {:?} is above this protected object, and its delete would not be seen", owner.kind, owner.name);
+                let message = format!(
+                    "{} {:?} is above this protected object, and its delete would not be seen",
+                    owner.kind, owner.name
+                );
                 review.report.add(&UNWATCHED, references.path(), message, format!("add {} to ownerKinds", owner.kind));
             }
         }

@@ -19,13 +19,19 @@ pub(crate) struct KindName(pub(crate) Box<str>);
 impl KindName {
     fn read(json: Json<'_>, report: RuleReport<'_>) -> Self {
         let name = Self(json.text().into());
-        let is_word = name.head().starts_with(char::is_alphabetic) && name.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+        let is_word = name.head().starts_with(char::is_alphabetic)
+            && name.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
         // A slip would pass for a custom kind, and protect nothing.
-        let near = kinds::BUILT_IN.iter().find(|known| strsim::osa_distance(&known.kind, &name.0) <= known.kind.len() / 6);
+        let near =
+            kinds::BUILT_IN.iter().find(|known| strsim::osa_distance(&known.kind, &name.0) <= known.kind.len() / 6);
         if !is_word {
             report.add(json.path(), format!("{json} is not a kind"), "write Kind, or Kind.group for a custom one");
         } else if let Some(near) = near.filter(|_| name.builtin().is_none()) {
-            report.add(json.path(), format!("{json} is not a built-in kind"), format!("did you mean {:?}? A custom kind that is spelt so needs its group", near.kind));
+            report.add(
+                json.path(),
+                format!("{json} is not a built-in kind"),
+                format!("did you mean {:?}? A custom kind that is spelt so needs its group", near.kind),
+            );
         }
         name
     }
@@ -58,12 +64,14 @@ impl Protection {
         if json.get("kinds").is_empty() {
             report.add(json.path_to("kinds"), "the entry protects no kind", "list at least one");
         }
-        let [kinds, owner_kinds] = ["kinds", "ownerKinds"].map(|field| json.get(field).items().map(|kind| KindName::read(kind, report)).collect());
+        let [kinds, owner_kinds] = ["kinds", "ownerKinds"]
+            .map(|field| json.get(field).items().map(|kind| KindName::read(kind, report)).collect());
         Self { kinds, owner_kinds, selector: selector(json.get("selector"), report).unwrap_or(Selector(Vec::new())) }
     }
 
     pub(super) fn covers(&self, object: &Object) -> bool {
-        self.selector.matches(&object.labels) && self.kinds.iter().any(|kind| kind.names(&object.api_version, &object.kind))
+        self.selector.matches(&object.labels)
+            && self.kinds.iter().any(|kind| kind.names(&object.api_version, &object.kind))
     }
 }
 

@@ -38,7 +38,11 @@ fn check_references(references: Json<'_>, report: RuleReport<'_>) {
         let api_version = reference.get("apiVersion").text();
         let (group, version) = split_api_version(api_version);
         if version.is_empty() || version.contains('/') {
-            report.add(reference.path_to("apiVersion"), format!("{api_version:?} is not an apiVersion"), "write one such as v1 or apps/v1");
+            report.add(
+                reference.path_to("apiVersion"),
+                format!("{api_version:?} is not an apiVersion"),
+                "write one such as v1 or apps/v1",
+            );
         }
         for field in ["kind", "name", "uid"].into_iter().filter(|field| reference.get(field).non_empty().is_none()) {
             report.add(reference.path_to(field), format!("the reference has no {field}"), "copy it from the owner");
@@ -48,7 +52,11 @@ fn check_references(references: Json<'_>, report: RuleReport<'_>) {
         }
     }
     if let Some(second) = references.items().filter(|reference| reference.get("controller").is_true()).nth(1) {
-        report.add(second.path_to("controller"), format!("{} would be a second controller", second.get("name")), "leave controller: true on one reference");
+        report.add(
+            second.path_to("controller"),
+            format!("{} would be a second controller", second.get("name")),
+            "leave controller: true on one reference",
+        );
     }
 }
 

@@ -34,7 +34,8 @@ const SPEC: Shape = Closed(&[
     ("exemptions", List(&exemption::SHAPE)),
 ]);
 
-const POLICY: Shape = Closed(&[("apiVersion", Text), ("kind", Text), ("metadata", METADATA), ("spec", SPEC), ("status", Any)]);
+const POLICY: Shape =
+    Closed(&[("apiVersion", Text), ("kind", Text), ("metadata", METADATA), ("spec", SPEC), ("status", Any)]);
 
 impl Policy {
     /// None if it is invalid, or contradicts a loaded Policy of another name.
@@ -51,7 +52,10 @@ impl Policy {
             name: name.into(),
             priority: PrioritySettings::read(spec.get("priority"), &others, invalid),
             numeric_labels: Declaration::read_all(spec.get("numericLabels"), &others, invalid),
-            cloudstack: spec.get("cloudstack").if_set().map(|section| CloudStackSettings::read(section, &others, invalid)),
+            cloudstack: spec
+                .get("cloudstack")
+                .if_set()
+                .map(|section| CloudStackSettings::read(section, &others, invalid)),
             protect: spec.get("protect").items().map(|entry| Protection::read(entry, invalid)).collect(),
             levels: spec.get("rules").members().filter_map(|entry| level(entry, invalid)).collect(),
             exemptions: spec.get("exemptions").items().map(|entry| Exemption::read(entry, invalid)).collect(),

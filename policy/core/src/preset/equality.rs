@@ -31,7 +31,9 @@ pub(super) fn same_entry(a: Json<'_>, b: Json<'_>) -> bool {
             let (ours, theirs) = (telling_members(a), telling_members(b));
             ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a.key() == b.key() && same_entry(*a, b))
         }
-        (Kind::Array, Kind::Array) => a.items().count() == b.items().count() && a.items().zip(b.items()).all(|(a, b)| same_entry(a, b)),
+        (Kind::Array, Kind::Array) => {
+            a.items().count() == b.items().count() && a.items().zip(b.items()).all(|(a, b)| same_entry(a, b))
+        }
         _ if matches!(a.key(), "sizeLimit" | "divisor" | "storage") => {
             // 1Mi and 1048576 are equal amounts, but the server stores and compares them as written.
             Quantity::of(a) == Quantity::of(b) && a.text().ends_with('i') == b.text().ends_with('i')
@@ -43,13 +45,17 @@ pub(super) fn same_entry(a: Json<'_>, b: Json<'_>) -> bool {
 /// The members that say more than leaving them out would.
 fn telling_members(holder: Json<'_>) -> Vec<Json<'_>> {
     let says_nothing = |member: &Json<'_>| match (member.key(), member.kind()) {
-        (_, Kind::String) if member.text().is_empty() => !matches!(holder.key(), "volumeAttributes" | "options" | "labels"),
+        (_, Kind::String) if member.text().is_empty() => {
+            !matches!(holder.key(), "volumeAttributes" | "options" | "labels")
+        }
         (_, Kind::Array) => member.is_empty(),
         ("readOnly", Kind::Bool) => !member.is_true() && holder.key() != "csi",
         ("divisor", _) => Quantity::of(*member) == Some(Quantity::ZERO),
         // A volume without a source is an emptyDir.
         ("emptyDir" | "volumeAttributes" | "options" | "metadata", Kind::Object) => telling_members(*member).is_empty(),
-        (field, _) => DEFAULTS.iter().any(|&(within, known, value)| (within, known) == (holder.key(), field) && member.compact() == value),
+        (field, _) => DEFAULTS
+            .iter()
+            .any(|&(within, known, value)| (within, known) == (holder.key(), field) && member.compact() == value),
     };
     let mut members = holder.sorted_members();
     members.retain(|member| !says_nothing(member));

@@ -42,7 +42,8 @@ impl Presets {
     }
 
     pub(crate) fn remove(&mut self, origin: Origin, scope: Scope, namespace: &str, name: &str) {
-        let group = if scope == Scope::Cluster { Some(&mut self.cluster_wide) } else { self.by_namespace.get_mut(namespace) };
+        let group =
+            if scope == Scope::Cluster { Some(&mut self.cluster_wide) } else { self.by_namespace.get_mut(namespace) };
         let Some(group) = group else { return };
         group.index.take();
         group.shelf.remove(origin, name);

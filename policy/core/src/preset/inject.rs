@@ -42,7 +42,9 @@ fn inject(review: &Review<'_>) {
     if review.explains() {
         explain(review, pod);
     }
-    let parsed = presets.into_iter().map(|preset| (preset, json::parse_text(review.facts.arena, &preset.entries).unwrap_or_default()));
+    let parsed = presets
+        .into_iter()
+        .map(|preset| (preset, json::parse_text(review.facts.arena, &preset.entries).unwrap_or_default()));
     let presets: Vec<_> = parsed.collect();
     let plan = match plan(review, pod, &presets) {
         Ok(plan) => plan,
@@ -53,7 +55,9 @@ fn inject(review: &Review<'_>) {
     }
     if !presets.is_empty() {
         let annotations = pod.metadata_map(&review.editor, "annotations");
-        presets.iter().for_each(|(preset, _)| review.editor.set_text(annotations, &preset.annotation_key, &preset.version));
+        presets
+            .iter()
+            .for_each(|(preset, _)| review.editor.set_text(annotations, &preset.annotation_key, &preset.version));
     }
 }
 
@@ -66,7 +70,11 @@ fn reaches_namespace(review: &Review<'_>, pod: Pod<'_>, preset: &Preset) -> bool
         })
 }
 
-fn plan<'a>(review: &Review<'a>, pod: Pod<'a>, presets: &[(&'a Preset, Json<'a>)]) -> Result<Vec<Addition<'a>>, Conflict<'a>> {
+fn plan<'a>(
+    review: &Review<'a>,
+    pod: Pod<'a>,
+    presets: &[(&'a Preset, Json<'a>)],
+) -> Result<Vec<Addition<'a>>, Conflict<'a>> {
     let [env, env_from, mounts, volumes] = LISTS.map(|list| Offer::gather(list, presets));
     let per_container = [env?, env_from?, mounts?];
     let mut plan = Vec::with_capacity(16);
@@ -97,23 +105,36 @@ fn report(review: &Review<'_>, pod: Pod<'_>, conflict: &Conflict<'_>) {
     };
     let help = match against {
         Against::Preset(_) => "make the presets agree, or narrow their selectors".into(),
-        Against::Pod { .. } => format!("make the two equal, rename one, or opt out with {}: \"true\"", opt_out::ANNOTATION),
+        Against::Pod { .. } => {
+            format!("make the two equal, rename one, or opt out with {}: \"true\"", opt_out::ANNOTATION)
+        }
     };
-    review.report.add(&CONFLICT, path, format!("{} differs from {other} on {what}, so no preset is applied", entry.preset), help);
+    review.report.add(
+        &CONFLICT,
+        path,
+        format!("{} differs from {other} on {what}, so no preset is applied", entry.preset),
+        help,
+    );
 }
 
 fn explain(review: &Review<'_>, pod: Pod<'_>) {
     let labels = pod.labels();
     for preset in review.facts.store.presets.reaching(review.namespace) {
-        review.note(|| match (preset.selector.first_unmet(&labels), review.namespace_matches(&preset.namespace_selector)) {
-            (Some(unmet), _) => {
-                let has = labels.value(&unmet.key).map_or(format!("no label {}", unmet.key), |value| format!("{}={value}", unmet.key));
-                format!("{preset} does not match: it wants {unmet}, and the pod has {has}")
+        review.note(|| {
+            match (preset.selector.first_unmet(&labels), review.namespace_matches(&preset.namespace_selector)) {
+                (Some(unmet), _) => {
+                    let has = labels
+                        .value(&unmet.key)
+                        .map_or(format!("no label {}", unmet.key), |value| format!("{}={value}", unmet.key));
+                    format!("{preset} does not match: it wants {unmet}, and the pod has {has}")
+                }
+                (None, Ok(false)) => {
+                    format!("{preset} does not match: it wants a namespace with {}", preset.namespace_selector)
+                }
+                (None, Err(_)) => format!("{preset} is left out: the labels of the namespace are not known"),
+                (None, Ok(true)) if preset.selector.0.is_empty() => format!("{preset} matches: it selects every pod"),
+                (None, Ok(true)) => format!("{preset} matches: the pod has {}", preset.selector),
             }
-            (None, Ok(false)) => format!("{preset} does not match: it wants a namespace with {}", preset.namespace_selector),
-            (None, Err(_)) => format!("{preset} is left out: the labels of the namespace are not known"),
-            (None, Ok(true)) if preset.selector.0.is_empty() => format!("{preset} matches: it selects every pod"),
-            (None, Ok(true)) => format!("{preset} matches: the pod has {}", preset.selector),
         });
     }
 }

@@ -67,7 +67,9 @@ impl<'a> Offer<'a> {
             // Upstream appends every envFrom source, however often presets repeat it.
             match self.entries.get(position).filter(|_| self.list != "envFrom") {
                 Some(known) if same_entry(known.json, entry.json) => return Ok(()),
-                Some(known) => return Err(Conflict { list: self.list, key, entry, against: Against::Preset(known.preset) }),
+                Some(known) => {
+                    return Err(Conflict { list: self.list, key, entry, against: Against::Preset(known.preset) });
+                }
                 None => {}
             }
         }
@@ -84,7 +86,9 @@ impl<'a> Offer<'a> {
         let mut own: Map<Key<'a>, Json<'a>> = Map::default();
         for json in holder.get(self.list).items() {
             let (first, second) = keys(self.list, json);
-            own.extend([first].into_iter().chain(second).filter(|key| self.positions.contains_key(key)).map(|key| (key, json)));
+            own.extend(
+                [first].into_iter().chain(second).filter(|key| self.positions.contains_key(key)).map(|key| (key, json)),
+            );
         }
         for &entry in &self.entries {
             let mut is_new = true;
@@ -93,7 +97,12 @@ impl<'a> Offer<'a> {
                 is_new = !own.contains_key(&first);
                 for (key, &json) in [first].into_iter().chain(second).filter_map(|key| Some((key, own.get(&key)?))) {
                     if !same_entry(json, entry.json) {
-                        return Err(Conflict { list: self.list, key, entry, against: Against::Pod { holder, entry: json } });
+                        return Err(Conflict {
+                            list: self.list,
+                            key,
+                            entry,
+                            against: Against::Pod { holder, entry: json },
+                        });
                     }
                 }
             }

@@ -48,16 +48,23 @@ impl Preset {
     pub(crate) fn new(json: Json<'_>, scope: Scope) -> Self {
         let (metadata, spec) = (json.get("metadata"), json.get("spec"));
         let name = metadata.get("name").text();
-        let version = metadata.get("resourceVersion").non_empty().map_or_else(|| digest(&spec.canonical()), str::to_owned);
+        let version =
+            metadata.get("resourceVersion").non_empty().map_or_else(|| digest(&spec.canonical()), str::to_owned);
         let mut entries = String::from("{");
         let lists = LISTS.into_iter().map(|list| spec.get(list)).filter(|list| !list.is_empty());
-        crate::json::write_separated(&mut entries, lists, |out, list| out.extend(["\"", list.key(), "\":", &list.compact()]));
+        crate::json::write_separated(&mut entries, lists, |out, list| {
+            out.extend(["\"", list.key(), "\":", &list.compact()])
+        });
         entries.push('}');
         Self {
             name: name.into(),
             scope,
             selector: Selector::from_json(spec.get("selector")),
-            namespace_selector: Selector::from_json(if scope == Scope::Cluster { spec.get("namespaceSelector") } else { Json::default() }),
+            namespace_selector: Selector::from_json(if scope == Scope::Cluster {
+                spec.get("namespaceSelector")
+            } else {
+                Json::default()
+            }),
             entries: entries.into(),
             annotation_key: annotation_key(scope, name).into(),
             version: version.into(),

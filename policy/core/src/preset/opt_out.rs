@@ -36,7 +36,10 @@ fn check(review: &Review<'_>) {
         }
     };
     for entry in lookalikes(pod.annotations()) {
-        warn(entry, if entry.key() == ANNOTATION { "the value must be exactly \"true\"" } else { "that is not the key" });
+        warn(
+            entry,
+            if entry.key() == ANNOTATION { "the value must be exactly \"true\"" } else { "that is not the key" },
+        );
     }
     lookalikes(pod.labels()).for_each(|entry| warn(entry, "it is a label"));
     if pod.is_template {
@@ -58,6 +61,9 @@ fn looks_like_opt_out(key: &str) -> bool {
     let letters = letters.to_ascii_lowercase();
     let name = letters.rsplit('/').next().unwrap_or_default();
     // `podpreset-exclude` under the original prefix is the record of a preset named "exclude".
-    let is_record = key.starts_with("podpreset.admission.kubernetes.io/podpreset-") || key.starts_with("clusterpodpreset.usher.dev/");
-    letters.contains("podpreset") && ["exclude", "excluded", "optout"].iter().any(|word| name.ends_with(word)) && !is_record
+    let is_record = key.starts_with("podpreset.admission.kubernetes.io/podpreset-")
+        || key.starts_with("clusterpodpreset.usher.dev/");
+    letters.contains("podpreset")
+        && ["exclude", "excluded", "optout"].iter().any(|word| name.ends_with(word))
+        && !is_record
 }

@@ -29,8 +29,14 @@ pub(super) fn check<'a>(review: &Review<'a>, pod: Pod<'a>, offered: &Offer<'a>) 
             let is_injected = offered.get(Key::Name(name)).is_some();
             for variable in references(value.text()).filter(|variable| !is_injected && !defined.contains(variable)) {
                 if let Some(late) = offered.get(Key::Name(variable)) {
-                    let message = format!("$({variable}) in {name} will not expand: {} adds {variable} after it", late.preset);
-                    review.report.add(&UNEXPANDED, value.path(), message, format!("move {name} into the preset, or define {variable} above it"));
+                    let message =
+                        format!("$({variable}) in {name} will not expand: {} adds {variable} after it", late.preset);
+                    review.report.add(
+                        &UNEXPANDED,
+                        value.path(),
+                        message,
+                        format!("move {name} into the preset, or define {variable} above it"),
+                    );
                 }
             }
             defined.insert(name);

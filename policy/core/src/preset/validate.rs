@@ -28,7 +28,16 @@ pub(crate) static STEP: Step = Step { rules: &[&INVALID], run: review };
 
 const NAMESPACED: Shape = Open(&[
     ("metadata", METADATA),
-    ("spec", Open(&[("selector", SELECTOR), ("env", ENV), ("envFrom", ENV_FROM), ("volumes", VOLUMES), ("volumeMounts", MOUNTS)])),
+    (
+        "spec",
+        Open(&[
+            ("selector", SELECTOR),
+            ("env", ENV),
+            ("envFrom", ENV_FROM),
+            ("volumes", VOLUMES),
+            ("volumeMounts", MOUNTS),
+        ]),
+    ),
 ]);
 
 /// Closed, since a misspelt selector would reach every pod of the cluster.
@@ -68,7 +77,11 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
         check_selector::<Textual>(spec.get("namespaceSelector"), invalid);
     }
     if LISTS.iter().all(|list| spec.get(list).is_empty()) {
-        invalid.add(json.path_to("spec"), "the preset has nothing to inject", "give it env, envFrom, volumes or volumeMounts");
+        invalid.add(
+            json.path_to("spec"),
+            "the preset has nothing to inject",
+            "give it env, envFrom, volumes or volumeMounts",
+        );
     }
     spec.get("env").items().for_each(|entry| check_env(entry, invalid));
     spec.get("envFrom").items().for_each(|entry| check_env_from(entry, invalid));
@@ -104,7 +117,9 @@ fn check_once<'a>(entry: Json<'a>, field: &str, seen: &mut Set<&'a str>, report:
 fn require(holder: Json<'_>, field: &str, is_valid: impl Fn(&str) -> bool, form: &str, report: RuleReport<'_>) {
     match holder.get(field).non_empty() {
         None => report.add(holder.path_to(field), format!("{field} is missing"), form),
-        Some(text) if !is_valid(text) => report.add(holder.path_to(field), format!("{text:?} is not a valid {field}"), form),
+        Some(text) if !is_valid(text) => {
+            report.add(holder.path_to(field), format!("{text:?} is not a valid {field}"), form)
+        }
         Some(_) => {}
     }
 }
@@ -115,7 +130,11 @@ fn only_source<'a>(holder: Json<'a>, sources: &[&str], report: RuleReport<'_>) -
     if let [only] = set[..] {
         return Some(only);
     }
-    report.add(holder.path(), format!("there are {} sources here", set.len()), format!("give exactly one of: {}", sources.join(", ")));
+    report.add(
+        holder.path(),
+        format!("there are {} sources here", set.len()),
+        format!("give exactly one of: {}", sources.join(", ")),
+    );
     None
 }
 
@@ -123,7 +142,9 @@ const KEY_FORM: &str = "use letters, digits, '-', '_' or '.'";
 const ENV_NAME_FORM: &str = "use letters, digits, '-', '_' or '.', and do not start with a digit";
 
 fn is_key(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) && text != "." && !text.starts_with("..")
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
+        && text != "."
+        && !text.starts_with("..")
 }
 
 fn is_env_name(text: &str) -> bool {
@@ -139,8 +160,12 @@ fn check_env(entry: Json<'_>, report: RuleReport<'_>) {
     let sources = ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"];
     let Some(source) = only_source(from, &sources, report) else { return };
     match source.key() {
-        "fieldRef" => require(source, "fieldPath", is_pod_field, "use a field of the downward API, such as metadata.name", report),
-        "resourceFieldRef" => require(source, "resource", is_resource_field, "use a field such as limits.cpu or requests.memory", report),
+        "fieldRef" => {
+            require(source, "fieldPath", is_pod_field, "use a field of the downward API, such as metadata.name", report)
+        }
+        "resourceFieldRef" => {
+            require(source, "resource", is_resource_field, "use a field such as limits.cpu or requests.memory", report)
+        }
         "fileKeyRef" => {}
         _ => {
             require(source, "name", is_dns_subdomain, DNS_SUBDOMAIN_FORM, report);
@@ -154,13 +179,17 @@ fn is_pod_field(path: &str) -> bool {
     match path.split_once('.') {
         Some(("metadata", "name" | "namespace" | "uid") | ("spec", "nodeName" | "host" | "serviceAccountName")) => true,
         Some(("status", "hostIP" | "hostIPs" | "podIP" | "podIPs")) => true,
-        _ => subscript("metadata.labels").is_some_and(is_label_key) || subscript("metadata.annotations").is_some_and(|key| is_label_key(&key.to_lowercase())),
+        _ => {
+            subscript("metadata.labels").is_some_and(is_label_key)
+                || subscript("metadata.annotations").is_some_and(|key| is_label_key(&key.to_lowercase()))
+        }
     }
 }
 
 fn is_resource_field(field: &str) -> bool {
     let resource = field.strip_prefix("limits.").or(field.strip_prefix("requests."));
-    resource.is_some_and(|name| matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-"))
+    resource
+        .is_some_and(|name| matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-"))
 }
 
 fn check_env_from(entry: Json<'_>, report: RuleReport<'_>) {
@@ -187,14 +216,22 @@ fn check_volume(volume: Json<'_>, report: RuleReport<'_>) {
     let mut sources = volume.members().filter(|member| member.key() != "name" && member.is_set());
     let Some(source) = sources.next() else { return };
     if let Some(second) = sources.next() {
-        report.add(second.path(), format!("the volume has two sources, {} and {}", source.key(), second.key()), "keep one");
+        report.add(
+            second.path(),
+            format!("the volume has two sources, {} and {}", source.key(), second.key()),
+            "keep one",
+        );
     }
     for (_, field) in NEEDED.iter().filter(|(kind, _)| *kind == source.key()) {
         require(source, field, |_| true, "add it", report);
     }
     let modes = source.get("items").items().map(|item| item.get("mode")).chain([source.get("defaultMode")]);
     for mode in modes.filter(|mode| mode.as_i64().is_some_and(|bits| !(0..=0o777).contains(&bits))) {
-        report.add(mode.path(), format!("{mode} is not a file mode"), "use 0 to 511, or octal with a leading zero, such as 0644");
+        report.add(
+            mode.path(),
+            format!("{mode} is not a file mode"),
+            "use 0 to 511, or octal with a leading zero, such as 0644",
+        );
     }
 }
 
@@ -202,7 +239,8 @@ fn check_mount(mount: Json<'_>, volumes: &Set<&str>, report: RuleReport<'_>) {
     const PROPAGATIONS: [&str; 3] = ["None", "HostToContainer", "Bidirectional"];
     require(mount, "name", |name| volumes.contains(name), "name a volume of this preset", report);
     require(mount, "mountPath", |_| true, "add it", report);
-    let inside: Vec<_> = ["subPath", "subPathExpr"].into_iter().filter(|field| mount.get(field).non_empty().is_some()).collect();
+    let inside: Vec<_> =
+        ["subPath", "subPathExpr"].into_iter().filter(|field| mount.get(field).non_empty().is_some()).collect();
     if inside.len() > 1 {
         report.add(mount.path_to("subPathExpr"), "the mount has both subPath and subPathExpr", "keep one");
     }
@@ -212,6 +250,10 @@ fn check_mount(mount: Json<'_>, volumes: &Set<&str>, report: RuleReport<'_>) {
     }
     let propagation = mount.get("mountPropagation");
     if let Some(text) = propagation.as_str().filter(|text| !PROPAGATIONS.contains(text)) {
-        report.add(propagation.path(), format!("{propagation} is not a mount propagation"), suggest(text, PROPAGATIONS));
+        report.add(
+            propagation.path(),
+            format!("{propagation} is not a mount propagation"),
+            suggest(text, PROPAGATIONS),
+        );
     }
 }

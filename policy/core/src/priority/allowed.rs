@@ -31,13 +31,20 @@ fn check(review: &Review<'_>) {
     if !review.policies().iter().any(|policy| policy.priority.has_allow_list()) {
         if is_system {
             let message = format!("{name} outside kube-system can evict any other pod");
-            review.report.add(&NOT_ALLOWED, path(), message, format!("use a class of your own, or allow it for {namespace:?} in a Policy"));
+            review.report.add(
+                &NOT_ALLOWED,
+                path(),
+                message,
+                format!("use a class of your own, or allow it for {namespace:?} in a Policy"),
+            );
         }
         return;
     }
     let entries = match entries_for(review) {
         Ok(entries) => entries,
-        Err(why) => return review.unchecked(&NOT_ALLOWED, path(), format_args!("the labels of namespace {namespace:?}"), why),
+        Err(why) => {
+            return review.unchecked(&NOT_ALLOWED, path(), format_args!("the labels of namespace {namespace:?}"), why);
+        }
     };
     let mut lists = entries.iter().filter_map(|entry| entry.allowed.as_ref());
     let usable: Vec<&str> = match lists.next() {
@@ -55,12 +62,21 @@ fn check(review: &Review<'_>) {
                 Ok(Some(class)) if class.is_default => return,
                 // Offline and unknown it could be the global default, but a gate that stays open is no gate.
                 Ok(_) | Err(Unknown::NotLoaded) => defaults,
-                Err(why) => return review.unchecked(&NOT_ALLOWED, path(), format_args!("whether {name:?} is the global default"), why),
+                Err(why) => {
+                    return review.unchecked(
+                        &NOT_ALLOWED,
+                        path(),
+                        format_args!("whether {name:?} is the global default"),
+                        why,
+                    );
+                }
             }
         }
     };
     let help = match listed(usable, 20) {
-        none if none.is_empty() => "no class is listed for it: leave priorityClassName out, or have the Policy list the namespace".into(),
+        none if none.is_empty() => {
+            "no class is listed for it: leave priorityClassName out, or have the Policy list the namespace".into()
+        }
         usable => format!("use one of: {usable}"),
     };
     review.report.add(&NOT_ALLOWED, path(), format!("class {name:?} is not allowed in namespace {namespace:?}"), help);

@@ -87,20 +87,27 @@ fn check(review: &Review<'_>) {
     }
     if review.setting == Setting::Manifest {
         // Applying a file over a class that exists is an update.
-        let versions = review.facts.store.objects.shelf(GROUP, KIND, "").map_or(&[][..], |shelf| shelf.versions(&class.name));
-        let from = |origin| versions.iter().find(|(known, _)| *known == origin).and_then(|(_, object)| Class::of(object));
+        let versions =
+            review.facts.store.objects.shelf(GROUP, KIND, "").map_or(&[][..], |shelf| shelf.versions(&class.name));
+        let from =
+            |origin| versions.iter().find(|(known, _)| *known == origin).and_then(|(_, object)| Class::of(object));
         if let Some(stored) = from(Origin::Cluster) {
             return check_update(json, stored, review, report);
         }
         if let Some(bundled) = from(Origin::Bundle).filter(|bundled| bundled.value != class.value) {
-            let message = format!("the bundle gives this class the value {}, and pods are judged by that", bundled.value);
+            let message =
+                format!("the bundle gives this class the value {}, and pods are judged by that", bundled.value);
             let help = "a class's value cannot change: create one under a new name".into();
             review.report.weighed(Weight::Advisory, &INVALID, json.path_to("value"), message, help);
         }
     }
     check_reserved(json, &class, report);
     if class.is_default && system_value(&class.name).is_some() {
-        report.add(json.path_to("globalDefault"), "a built-in class cannot be created as the default", "remove globalDefault");
+        report.add(
+            json.path_to("globalDefault"),
+            "a built-in class cannot be created as the default",
+            "remove globalDefault",
+        );
     }
     check_only_default(json, review.global_default().ok().flatten().as_ref(), report);
 }
@@ -127,7 +134,11 @@ fn check_reserved(json: Json<'_>, class: &Class, report: RuleReport<'_>) {
     let name_path = || json.path_to("metadata").join("name");
     match system_value(name) {
         Some(fixed) if fixed == *value => {}
-        Some(fixed) => report.add(json.path_to("value"), format!("{name} is built in, and its value is not {value}"), format!("use {fixed}")),
+        Some(fixed) => report.add(
+            json.path_to("value"),
+            format!("{name} is built in, and its value is not {value}"),
+            format!("use {fixed}"),
+        ),
         None if name.starts_with("system-") => {
             report.add(name_path(), format!("{name:?} starts with system-, which is reserved"), "choose another name");
         }
@@ -135,7 +146,9 @@ fn check_reserved(json: Json<'_>, class: &Class, report: RuleReport<'_>) {
             let message = format!("{value} is in the range reserved for the system classes");
             report.add(json.path_to("value"), message, format!("use at most {HIGHEST_USER_VALUE}"));
         }
-        None if !name.is_empty() && !is_dns_subdomain(name) => report.add(name_path(), format!("{name:?} is not a name"), DNS_SUBDOMAIN_FORM),
+        None if !name.is_empty() && !is_dns_subdomain(name) => {
+            report.add(name_path(), format!("{name:?} is not a name"), DNS_SUBDOMAIN_FORM)
+        }
         None => {}
     }
 }

@@ -32,14 +32,27 @@ fn apply(review: &Review<'_>) {
     let path = || pod.spec.path_to(CLASS_FIELD);
     let defaults = match defaults_for(review) {
         Ok(defaults) => defaults,
-        Err(why) => return review.unchecked(&UNUSABLE, path(), format_args!("the labels of namespace {:?}", review.namespace), why),
+        Err(why) => {
+            return review.unchecked(
+                &UNUSABLE,
+                path(),
+                format_args!("the labels of namespace {:?}", review.namespace),
+                why,
+            );
+        }
     };
     let name = match defaults[..] {
         [] => return,
         [name] => name,
         [first, second, ..] => {
-            let message = format!("two Policies give namespace {:?} a default class: {first:?} and {second:?}", review.namespace);
-            return review.report.add(&UNUSABLE, path(), message, "name a class in the pod, or make the Policies agree");
+            let message =
+                format!("two Policies give namespace {:?} a default class: {first:?} and {second:?}", review.namespace);
+            return review.report.add(
+                &UNUSABLE,
+                path(),
+                message,
+                "name a class in the pod, or make the Policies agree",
+            );
         }
     };
     if pod.class_name() == Some(name) {
@@ -48,7 +61,8 @@ fn apply(review: &Review<'_>) {
     // The server runs its plugin again after a webhook: the values must be the class's, or absent.
     match review.class(name) {
         Ok(None) => {
-            let message = format!("the default class of namespace {:?} is {name:?}, which does not exist", review.namespace);
+            let message =
+                format!("the default class of namespace {:?} is {name:?}, which does not exist", review.namespace);
             review.refuse_pod(&UNUSABLE, path(), message, "create the class, or name another in the pod");
         }
         Ok(Some(class)) if matches!(review.setting, Setting::Admission(_)) => fill(review, pod, Some(&class)),

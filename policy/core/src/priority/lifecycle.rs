@@ -63,7 +63,12 @@ fn check_latched(review: &Review<'_>, pod: Pod<'_>, name: &str, current: Option<
     let priority = pod.spec.get("priority");
     let Some(latched) = priority.as_i64().filter(|&latched| current != Some(latched)) else { return };
     let now = current.map_or("no longer exists".into(), |value| format!("now has the value {value}"));
-    review.report.add(&STALE, priority.path(), format!("the pod runs at priority {latched}, but class {name:?} {now}"), "replace the pod");
+    review.report.add(
+        &STALE,
+        priority.path(),
+        format!("the pod runs at priority {latched}, but class {name:?} {now}"),
+        "replace the pod",
+    );
 }
 
 fn check_delete(review: &Review<'_>) {
@@ -72,7 +77,12 @@ fn check_delete(review: &Review<'_>) {
     }
     let name = review.old.at(&["metadata", "name"]);
     if system_value(name.text()).is_some() {
-        return review.report.add(&class::INVALID, name.path(), format!("{name} is built in and cannot be deleted"), "leave it");
+        return review.report.add(
+            &class::INVALID,
+            name.path(),
+            format!("{name} is built in and cannot be deleted"),
+            "leave it",
+        );
     }
     let Some(pods) = kinds::builtin("", "Pod").filter(|_| review.heeds(&IN_USE)) else { return };
     let listing = review.facts.list(pods, "", &Selector(Vec::new()));

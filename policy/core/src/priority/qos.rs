@@ -20,7 +20,8 @@ pub(crate) static STEP: Step = Step { rules: &[&QOS], run: check };
 
 fn check(review: &Review<'_>) {
     let Some((pod, name)) = review.new_pod().and_then(|pod| Some((pod, pod.class_name()?))) else { return };
-    let entries = review.policies().iter().flat_map(|policy| &policy.priority.qos).filter(|entry| entry.classes.contains(name));
+    let entries =
+        review.policies().iter().flat_map(|policy| &policy.priority.qos).filter(|entry| entry.classes.contains(name));
     if entries.clone().next().is_none() {
         return;
     }
@@ -32,7 +33,9 @@ fn check(review: &Review<'_>) {
     let allowed: Vec<_> = Qos::ALL.into_iter().filter(is_allowed).collect();
     let help = match allowed.last() {
         Some(Qos::Guaranteed) => "give every container cpu and memory limits with equal requests, or use another class",
-        Some(Qos::Burstable) if qos == Qos::BestEffort => "give a container a cpu or memory request, or use another class",
+        Some(Qos::Burstable) if qos == Qos::BestEffort => {
+            "give a container a cpu or memory request, or use another class"
+        }
         _ => "use another class",
     };
     let allowed = allowed.into_iter().map(Qos::name).collect::<Vec<_>>().join(" or ");

@@ -44,12 +44,16 @@ impl Quota {
         let (spec, status) = (json.get("spec"), json.get("status"));
         let plain = spec.get("scopes").strings().map(|scope| Requirement { key: scope.into(), test: Test::Exists });
         let expressions = spec.at(&["scopeSelector", "matchExpressions"]).items();
-        let selected = expressions.map(|json| Requirement { key: json.get("scopeName").text().into(), ..Requirement::from_expression(json) });
+        let selected = expressions
+            .map(|json| Requirement { key: json.get("scopeName").text().into(), ..Requirement::from_expression(json) });
         let limit = |hard: Json<'_>| {
             let used = Quantity::of(status.get("used").get(hard.key()));
             Some(Limit { resource: hard.key().into(), hard: Quantity::of(hard)?, used })
         };
-        Self { scopes: plain.chain(selected).collect(), limits: status.get("hard").if_set().map(|hard| hard.members().filter_map(limit).collect()) }
+        Self {
+            scopes: plain.chain(selected).collect(),
+            limits: status.get("hard").if_set().map(|hard| hard.members().filter_map(limit).collect()),
+        }
     }
 
     fn covers(&self, pod: Pod<'_>) -> bool {
@@ -68,7 +72,9 @@ impl Quota {
 }
 
 fn looks_across_namespaces(pod: Pod<'_>) -> bool {
-    pod_terms(pod).iter().any(|term| !term.json.get("namespaces").is_empty() || term.json.get("namespaceSelector").is_set())
+    pod_terms(pod)
+        .iter()
+        .any(|term| !term.json.get("namespaces").is_empty() || term.json.get("namespaceSelector").is_set())
 }
 
 /// What a line of a quota counts on a pod.
@@ -114,9 +120,13 @@ fn check_limit(review: &Review<'_>, pod: Pod<'_>, quota: &Object, limit: &Limit)
         Counted::Pods => Quantity::ONE,
         Counted::Resource(side, name) => {
             let is_silent = |container: &Json<'_>| !resources::stated(*container, side, name).is_set();
-            let silent: Vec<_> = pod.containers().filter(is_silent).map(|container| container.get("name").text()).collect();
+            let silent: Vec<_> =
+                pod.containers().filter(is_silent).map(|container| container.get("name").text()).collect();
             if matches!(name, "cpu" | "memory") && !silent.is_empty() && !resources::has_pod_level_resources(pod) {
-                return refuse(format!("{quota} counts {line}, which is not stated by: {}", listed(silent, 5)), "state it for every container");
+                return refuse(
+                    format!("{quota} counts {line}, which is not stated by: {}", listed(silent, 5)),
+                    "state it for every container",
+                );
             }
             resources::total(pod, side).get(name).copied().unwrap_or_default()
         }

@@ -47,7 +47,9 @@ fn resolve(review: &Review<'_>) {
                 review.editor.set_text(pod.spec, CLASS_FIELD, &default.name);
             }
         }
-        None if review.stands_in_for_server() => review.old_pod().into_iter().for_each(|old| keep_latched(review, pod, old)),
+        None if review.stands_in_for_server() => {
+            review.old_pod().into_iter().for_each(|old| keep_latched(review, pod, old))
+        }
         _ => {}
     }
 }
@@ -57,21 +59,46 @@ fn admit<'a>(review: &Review<'a>, pod: Pod<'a>) {
     check_preemption_policy(pod.spec, review.report.under(&MISMATCH));
     let class = match pod.class_name() {
         Some(name) if !is_dns_subdomain(name) => {
-            return review.report.add(&UNKNOWN, class_path(), format!("{name:?} cannot be the name of a class"), DNS_SUBDOMAIN_FORM);
+            return review.report.add(
+                &UNKNOWN,
+                class_path(),
+                format!("{name:?} cannot be the name of a class"),
+                DNS_SUBDOMAIN_FORM,
+            );
         }
         Some(name) => match review.class(name) {
             Ok(Some(class)) => Some(class),
-            Ok(None) => return review.refuse_pod(&UNKNOWN, class_path(), format!("there is no PriorityClass {name:?}"), other_classes(review, name)),
-            Err(why) => return review.unchecked(&UNKNOWN, class_path(), format_args!("that PriorityClass {name:?} exists"), why),
+            Ok(None) => {
+                return review.refuse_pod(
+                    &UNKNOWN,
+                    class_path(),
+                    format!("there is no PriorityClass {name:?}"),
+                    other_classes(review, name),
+                );
+            }
+            Err(why) => {
+                return review.unchecked(
+                    &UNKNOWN,
+                    class_path(),
+                    format_args!("that PriorityClass {name:?} exists"),
+                    why,
+                );
+            }
         },
         None if review.setting == Setting::Fragment => return,
         None => match review.global_default() {
             Ok(default) => default,
             Err(why) => {
                 let stated = FILLED_FIELDS.map(|field| pod.spec.get(field));
-                let unusual = |field: &Json<'_>| field.as_i64().is_some_and(|value| value != 0) || field.text() == "Never";
+                let unusual =
+                    |field: &Json<'_>| field.as_i64().is_some_and(|value| value != 0) || field.text() == "Never";
                 if let Some(field) = stated.into_iter().find(unusual) {
-                    review.unchecked(&MISMATCH, field.path(), format_args!("that the default class gives {field}"), why);
+                    review.unchecked(
+                        &MISMATCH,
+                        field.path(),
+                        format_args!("that the default class gives {field}"),
+                        why,
+                    );
                 }
                 return;
             }

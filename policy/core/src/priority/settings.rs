@@ -46,7 +46,9 @@ impl PrioritySettings {
         for (entry, written) in settings.namespaces.iter().zip(json.get("namespaces").items()) {
             for namespace in entry.names.iter() {
                 let Some(default) = settings.default_by_name(namespace) else { continue };
-                let differs = |other: &&&Policy| other.priority.default_by_name(namespace).is_some_and(|theirs| theirs != default);
+                let differs = |other: &&&Policy| {
+                    other.priority.default_by_name(namespace).is_some_and(|theirs| theirs != default)
+                };
                 if let Some(other) = others.iter().find(differs) {
                     contradiction(written, &format!("the default class of namespace {namespace:?}"), other, report);
                 }
@@ -101,12 +103,22 @@ impl NamespaceEntry {
             default: json.get("default").if_set().map(|default| name(default, report).into()),
         };
         if entry.names.is_empty() == entry.selector.is_none() {
-            report.add(json.path(), "an entry needs either names or a selector", "give one of the two; `selector: {}` is every namespace");
+            report.add(
+                json.path(),
+                "an entry needs either names or a selector",
+                "give one of the two; `selector: {}` is every namespace",
+            );
         }
         match (&entry.allowed, &entry.default) {
-            (None, None) => report.add(json.path(), "the entry has neither allowed nor default", "give one; `allowed: []` allows no class"),
+            (None, None) => report.add(
+                json.path(),
+                "the entry has neither allowed nor default",
+                "give one; `allowed: []` allows no class",
+            ),
             (Some(allowed), Some(default)) if !allowed.contains(default) => {
-                let message = format!("the default {default:?} is not allowed here, so every pod without a class would be refused");
+                let message = format!(
+                    "the default {default:?} is not allowed here, so every pod without a class would be refused"
+                );
                 report.add(json.path_to("default"), message, "add it to allowed");
             }
             _ => {}
@@ -123,10 +135,17 @@ impl QosEntry {
         let qos = |item: Json<'_>| {
             let found = Qos::ALL.into_iter().find(|qos| qos.name() == item.text());
             if found.is_none() {
-                report.add(item.path(), format!("{item} is not a QoS class"), suggest(item.text(), Qos::ALL.map(Qos::name)));
+                report.add(
+                    item.path(),
+                    format!("{item} is not a QoS class"),
+                    suggest(item.text(), Qos::ALL.map(Qos::name)),
+                );
             }
             found
         };
-        Self { classes: names(json.get("classes"), report), allowed: json.get("allowed").items().filter_map(qos).collect() }
+        Self {
+            classes: names(json.get("classes"), report),
+            allowed: json.get("allowed").items().filter_map(qos).collect(),
+        }
     }
 }

@@ -98,7 +98,13 @@ impl<'a> Review<'a> {
     /// Reports what Kubernetes refuses on a Pod but lets into a template, where it is a warning.
     pub(crate) fn refuse_pod(&self, rule: &'static Rule, path: FieldPath, message: String, help: impl Into<String>) {
         if self.pod.is_some_and(|pod| pod.is_template) {
-            self.report.weighed(Weight::Advisory, rule, path, format!("its pods will be refused: {message}"), help.into());
+            self.report.weighed(
+                Weight::Advisory,
+                rule,
+                path,
+                format!("its pods will be refused: {message}"),
+                help.into(),
+            );
         } else {
             self.report.add(rule, path, message, help);
         }
@@ -107,8 +113,12 @@ impl<'a> Review<'a> {
     /// Reports that a rule could not be checked, because `what` is not known.
     pub(crate) fn unchecked(&self, rule: &'static Rule, path: FieldPath, what: impl Display, why: Unknown<'_>) {
         let (cause, help) = match why {
-            Unknown::LookupFailed(reason) => (reason, "retry, and check usher's access to the API server if it persists"),
-            Unknown::NotLoaded if self.is_behind_server() => ("usher was not told", "retry once usher runs with --live"),
+            Unknown::LookupFailed(reason) => {
+                (reason, "retry, and check usher's access to the API server if it persists")
+            }
+            Unknown::NotLoaded if self.is_behind_server() => {
+                ("usher was not told", "retry once usher runs with --live")
+            }
             Unknown::NotLoaded => ("usher was not told", "give it with --cluster or --live, or say --complete"),
         };
         let message = format!("cannot check {what} for {}: {cause}", rule.id);

@@ -14,7 +14,11 @@ pub(crate) fn decide<'a>(request: Request<'a>, facts: &'a Facts<'a>, options: &O
     let drafts = review.report.take();
     let leniency = leniency(&review, &drafts);
     let questions = facts.take_questions();
-    if questions.is_empty() { Outcome::Decided(settle(&review, drafts, &leniency, patch)) } else { Outcome::Asks(questions) }
+    if questions.is_empty() {
+        Outcome::Decided(settle(&review, drafts, &leniency, patch))
+    } else {
+        Outcome::Asks(questions)
+    }
 }
 
 impl Review<'_> {
@@ -58,7 +62,8 @@ impl Review<'_> {
             self.run_steps(CHECKS);
         }
         // In a cluster a patched template shows as drift, and a patched ReplicaSet loops its Deployment.
-        let only_foretold = self.pod.is_some_and(|pod| pod.is_template) && matches!(self.setting, Setting::Admission(_));
+        let only_foretold =
+            self.pod.is_some_and(|pod| pod.is_template) && matches!(self.setting, Setting::Admission(_));
         if phase != Phase::Validate {
             self.run_steps(if only_foretold { &[] } else { POD_MUTATIONS });
             self.run_steps(OBJECT_MUTATIONS);
@@ -103,6 +108,10 @@ fn only_lets_go(old: Json<'_>, new: Json<'_>) -> bool {
     };
     shrinks("finalizers")
         && shrinks("ownerReferences")
-        && same_beside(old_metadata, new_metadata, &["finalizers", "ownerReferences", "managedFields", "resourceVersion", "generation"])
+        && same_beside(
+            old_metadata,
+            new_metadata,
+            &["finalizers", "ownerReferences", "managedFields", "resourceVersion", "generation"],
+        )
         && same_beside(old, new, &["metadata"])
 }

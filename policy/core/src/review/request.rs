@@ -58,7 +58,11 @@ impl<'a> Request<'a> {
             "UPDATE" => Operation::Update,
             "DELETE" => Operation::Delete,
             "CONNECT" => Operation::Other,
-            other => return Err(Failure::input(format!("request.operation {other:?} is not CREATE, UPDATE, DELETE or CONNECT"))),
+            other => {
+                return Err(Failure::input(format!(
+                    "request.operation {other:?} is not CREATE, UPDATE, DELETE or CONNECT"
+                )));
+            }
         };
         let needs = [
             ("object", object, matches!(operation, Operation::Create | Operation::Update)),
@@ -70,10 +74,13 @@ impl<'a> Request<'a> {
         let object = if operation == Operation::Delete { Json::default() } else { object };
         let subject = object.if_set().unwrap_or(old);
         let (group, version, kind) = match request.get("kind") {
-            stated if stated.kind() == Kind::Object => (stated.get("group").text(), stated.get("version").text(), stated.get("kind").text()),
+            stated if stated.kind() == Kind::Object => {
+                (stated.get("group").text(), stated.get("version").text(), stated.get("kind").text())
+            }
             _ => type_of(subject),
         };
-        let namespace = request.get("namespace").non_empty().unwrap_or_else(|| subject.at(&["metadata", "namespace"]).text());
+        let namespace =
+            request.get("namespace").non_empty().unwrap_or_else(|| subject.at(&["metadata", "namespace"]).text());
         Ok(Self {
             uid: request.get("uid").text(),
             setting: Setting::Admission(phase),
@@ -91,7 +98,12 @@ impl<'a> Request<'a> {
         })
     }
 
-    pub(crate) fn from_manifest(object: Json<'a>, default_namespace: &'a str, fragment: bool, store: &Store) -> Result<Self, Failure> {
+    pub(crate) fn from_manifest(
+        object: Json<'a>,
+        default_namespace: &'a str,
+        fragment: bool,
+        store: &Store,
+    ) -> Result<Self, Failure> {
         let (group, version, kind) = type_of(object);
         if kind.is_empty() {
             return Err(Failure::input("not a Kubernetes object: it has no kind"));
@@ -103,13 +115,23 @@ impl<'a> Request<'a> {
             && (metadata.get("creationTimestamp").is_set() || metadata.get("resourceVersion").is_set());
         Ok(Self {
             uid: "",
-            setting: if fragment { Setting::Fragment } else if is_stored { Setting::Stored } else { Setting::Manifest },
+            setting: if fragment {
+                Setting::Fragment
+            } else if is_stored {
+                Setting::Stored
+            } else {
+                Setting::Manifest
+            },
             operation: Operation::Create,
             group,
             version,
             kind,
             plural: "",
-            namespace: if is_cluster_scoped { "" } else { metadata.get("namespace").non_empty().unwrap_or(default_namespace) },
+            namespace: if is_cluster_scoped {
+                ""
+            } else {
+                metadata.get("namespace").non_empty().unwrap_or(default_namespace)
+            },
             object: object.into_top(),
             old: Json::default(),
             user: Json::default(),

@@ -57,7 +57,8 @@ pub(super) fn settle(review: &Review<'_>, drafts: Vec<Draft>, leniency: &Lenienc
             exempted.push(Exempted { finding: draft.into_finding(severity), reason: reason.into() });
         }
     }
-    let lines = |severity| findings.iter().filter(move |finding: &&Finding| finding.severity == severity).map(Finding::line);
+    let lines =
+        |severity| findings.iter().filter(move |finding: &&Finding| finding.severity == severity).map(Finding::line);
     Verdict {
         uid: review.uid.into(),
         namespace: review.namespace.into(),
@@ -105,9 +106,12 @@ fn audit_annotations(findings: &[Finding], exempted: &[Exempted]) -> Vec<(String
     if findings.is_empty() && exempted.is_empty() {
         return Vec::new();
     }
-    let rules = |severity| findings.iter().filter(|finding| finding.severity == severity).map(|finding| finding.rule.clone()).collect();
+    let rules = |severity| {
+        findings.iter().filter(|finding| finding.severity == severity).map(|finding| finding.rule.clone()).collect()
+    };
     let waived = exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
-    let groups: [(&str, Vec<String>); 3] = [("denied", rules(Severity::Deny)), ("warned", rules(Severity::Warn)), ("exempted", waived)];
+    let groups: [(&str, Vec<String>); 3] =
+        [("denied", rules(Severity::Deny)), ("warned", rules(Severity::Warn)), ("exempted", waived)];
     let annotation = |(key, mut entries): (&str, Vec<String>)| {
         entries.sort_unstable();
         entries.dedup();

@@ -27,7 +27,7 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
 }
 
 /// Says whether `Gt` and `Lt` may stand in a selector.
-pub(crate) trait Dialect: Copy + fmt::Display {
+pub(crate) trait Dialect: Copy + PartialEq + fmt::Display {
     const COMPARES: bool;
     fn from_comparison(comparison: Comparison) -> Option<Self>;
     fn holds(self, value: i64) -> bool;

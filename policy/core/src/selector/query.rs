@@ -129,7 +129,8 @@ impl<'q> Tokens<'q> {
 }
 
 fn checked<'q>(values: impl IntoIterator<Item = &'q str>) -> Result<Values, QueryError> {
-    let check = |value: &'q str| if is_label_value(value) { Ok(value) } else { Err(QueryError::BadValue(value.into())) };
+    let check =
+        |value: &'q str| if is_label_value(value) { Ok(value) } else { Err(QueryError::BadValue(value.into())) };
     values.into_iter().map(check).collect()
 }
 

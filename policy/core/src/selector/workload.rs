@@ -55,7 +55,11 @@ fn check_workload(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
 
 fn check_match(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
     let Some(selector) = spec.get("selector").if_set() else {
-        return report.add(spec.path_to("selector"), "the workload has no selector", "select the labels of the template");
+        return report.add(
+            spec.path_to("selector"),
+            "the workload has no selector",
+            "select the labels of the template",
+        );
     };
     check_selector::<Textual>(selector, report);
     check_selects(&Selector::from_json(selector), selector, pod, report);
@@ -65,7 +69,11 @@ fn check_match(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
 fn check_controller(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
     let selector = spec.get("selector");
     if selector.is_empty() && pod.labels().is_empty() {
-        report.add(spec.path_to("selector"), "there is no selector, and no label to default it from", "label the template");
+        report.add(
+            spec.path_to("selector"),
+            "there is no selector, and no label to default it from",
+            "label the template",
+        );
     }
     check_selects(&Selector::from_map(selector), selector, pod, report);
 }

@@ -22,9 +22,14 @@ fn check(review: &Review<'_>) {
     }
     let report = review.report.under(&FIELD_TYPE);
     if review.version.is_empty() {
-        report.add(review.object.path_to("apiVersion"), "the object has no apiVersion", "add one, such as v1 or apps/v1");
+        report.add(
+            review.object.path_to("apiVersion"),
+            "the object has no apiVersion",
+            "add one, such as v1 or apps/v1",
+        );
     }
-    let miscased = |known: &&kinds::Resource| known.kind.eq_ignore_ascii_case(review.kind) && known.group == review.group;
+    let miscased =
+        |known: &&kinds::Resource| known.kind.eq_ignore_ascii_case(review.kind) && known.group == review.group;
     if review.pod.is_none()
         && let Some(known) = kinds::BUILT_IN.iter().find(miscased).filter(|known| known.kind != review.kind)
     {
@@ -42,10 +47,14 @@ pub(crate) fn of_kind(group: &str, kind: &str) -> &'static Shape {
             ("metadata", METADATA),
             ("spec", Open(&[("template", POD), ("selector", TEXT_MAP), ("replicas", Int32)])),
         ]),
-        ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet") | ("batch", "Job") => &WORKLOAD,
+        ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet") | ("batch", "Job") => {
+            &WORKLOAD
+        }
         ("batch", "CronJob") => &Open(&[("metadata", METADATA), ("spec", Open(&[("jobTemplate", WORKLOAD)]))]),
         ("scheduling.k8s.io", "PriorityClass") => &PRIORITY_CLASS,
-        ("policy", "PodDisruptionBudget") => &Open(&[("metadata", METADATA), ("spec", Open(&[("selector", SELECTOR)]))]),
+        ("policy", "PodDisruptionBudget") => {
+            &Open(&[("metadata", METADATA), ("spec", Open(&[("selector", SELECTOR)]))])
+        }
         ("networking.k8s.io", "NetworkPolicy") => &NETWORK_POLICY,
         ("", "ResourceQuota") => &Open(&[("metadata", METADATA), ("spec", QUOTA), ("status", QUOTA)]),
         ("", "Node") => &Open(&[("metadata", METADATA), ("status", Open(&[("allocatable", AMOUNTS)]))]),
@@ -116,13 +125,18 @@ const VALUE_FROM: Shape = Open(&[
     ("resourceFieldRef", Open(&[("resource", Text), ("divisor", Amount)])),
 ]);
 pub(crate) const ENV: Shape = List(&Open(&[("name", Text), ("value", Text), ("valueFrom", VALUE_FROM)]));
-pub(crate) const ENV_FROM: Shape = List(&Open(&[("prefix", Text), ("configMapRef", REFERENCE), ("secretRef", REFERENCE)]));
+pub(crate) const ENV_FROM: Shape =
+    List(&Open(&[("prefix", Text), ("configMapRef", REFERENCE), ("secretRef", REFERENCE)]));
 pub(crate) const MOUNTS: Shape =
     List(&Open(&[("name", Text), ("mountPath", Text), ("readOnly", Flag), ("subPath", Text), ("subPathExpr", Text)]));
 
 const FILES: Shape = Open(&[("defaultMode", Int32), ("optional", Flag)]);
-pub(crate) const VOLUMES: Shape =
-    List(&Open(&[("name", Text), ("configMap", FILES), ("secret", FILES), ("emptyDir", Open(&[("sizeLimit", Amount)]))]));
+pub(crate) const VOLUMES: Shape = List(&Open(&[
+    ("name", Text),
+    ("configMap", FILES),
+    ("secret", FILES),
+    ("emptyDir", Open(&[("sizeLimit", Amount)])),
+]));
 
 const RESOURCES: Shape = Open(&[("requests", AMOUNTS), ("limits", AMOUNTS)]);
 
@@ -143,7 +157,10 @@ const POD_SPEC: Shape = Open(&[
     ("priorityClassName", Text),
     ("priority", Int32),
     ("preemptionPolicy", Text),
-    ("affinity", Open(&[("nodeAffinity", NODE_AFFINITY), ("podAffinity", POD_AFFINITY), ("podAntiAffinity", POD_AFFINITY)])),
+    (
+        "affinity",
+        Open(&[("nodeAffinity", NODE_AFFINITY), ("podAffinity", POD_AFFINITY), ("podAntiAffinity", POD_AFFINITY)]),
+    ),
     ("nodeSelector", TEXT_MAP),
     ("nodeName", Text),
     ("tolerations", List(&Open(&[("key", Text), ("operator", Text), ("value", Text), ("effect", Text)]))),

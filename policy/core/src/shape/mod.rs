@@ -75,7 +75,9 @@ impl Shape {
             Kind::String | Kind::Null => format!("the string {json}"),
         };
         let (wanted, help) = match self {
-            Self::Any | Self::Text if matches!(json.kind(), Kind::Number | Kind::Bool) => ("a string", "put it in quotes"),
+            Self::Any | Self::Text if matches!(json.kind(), Kind::Number | Kind::Bool) => {
+                ("a string", "put it in quotes")
+            }
             Self::Any | Self::Text => ("a string", "check the indentation, and quote braces and brackets"),
             Self::Int32 => ("a 32-bit integer", "write a whole number from -2147483648 to 2147483647, without quotes"),
             Self::Int64 => ("a 64-bit integer", "write a whole number, without quotes"),

@@ -78,7 +78,8 @@ impl<'a> Facts<'a> {
         if let Some(object) = self.store.objects.get(&resource.group, &resource.kind, namespace, name) {
             return Ok(Some(object.clone()));
         }
-        let found = self.on_miss(|| Question::Get(GetQuestion { collection: resource.collection(namespace), name: name.into() }))?;
+        let found = self
+            .on_miss(|| Question::Get(GetQuestion { collection: resource.collection(namespace), name: name.into() }))?;
         Ok(found.map(|json| answered(json, resource, &mut Names::default())))
     }
 
@@ -95,11 +96,14 @@ impl<'a> Facts<'a> {
             _ => loaded.in_namespace(&resource.group, &resource.kind, namespace).cloned().collect(),
         };
         let label_selector = format!("{selector:#}");
-        let answer = self.on_miss(|| Question::List(ListQuestion { collection: resource.collection(namespace), label_selector }));
+        let answer = self
+            .on_miss(|| Question::List(ListQuestion { collection: resource.collection(namespace), label_selector }));
         if let Ok(Some(list)) = answer {
             let mut names = Names::default();
             let fresh = list.get("items").items().map(|item| answered(item, resource, &mut names));
-            let is_loaded = |object: &Object| loaded.get(&resource.group, &resource.kind, &object.namespace, &object.name).is_some();
+            let is_loaded = |object: &Object| {
+                loaded.get(&resource.group, &resource.kind, &object.namespace, &object.name).is_some()
+            };
             objects.extend(fresh.filter(|object| !is_loaded(object)));
         }
         objects.retain(|object| selector.matches(&object.labels));

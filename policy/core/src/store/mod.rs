@@ -111,7 +111,9 @@ impl Store {
         let name = metadata.get("name").text();
         let namespace = if matches!(role, Role::Preset(Scope::Namespaced) | Role::Other) { namespace } else { "" };
         let content = digest(&json.canonical());
-        if *self.bundle_digests.entry(format!("{kind}/{namespace}/{name}")).or_insert_with(|| content.clone()) != content {
+        if *self.bundle_digests.entry(format!("{kind}/{namespace}/{name}")).or_insert_with(|| content.clone())
+            != content
+        {
             let message = format!("the bundle already holds another {kind} named {name:?}");
             report.add(&BUNDLE_INVALID, metadata.path_to("name"), message, "rename or remove one of the two");
         }
@@ -146,7 +148,12 @@ fn check_identity(origin: Origin, role: Role, json: Json<'_>, report: &Report) {
         }
     }
     if json.at(&["metadata", "name"]).non_empty().is_none() {
-        report.add(&BUNDLE_INVALID, path("metadata").join("name"), format!("the {kind} has no name"), "add one, as a string");
+        report.add(
+            &BUNDLE_INVALID,
+            path("metadata").join("name"),
+            format!("the {kind} has no name"),
+            "add one, as a string",
+        );
     }
     if origin != Origin::Bundle || role != Role::Other {
         return;
@@ -154,7 +161,9 @@ fn check_identity(origin: Origin, role: Role, json: Json<'_>, report: &Report) {
     let meant = nearest(kind, BUNDLE_KINDS.map(|(kind, _)| kind));
     let message = format!("{api_version} {kind} is not a kind that bundles hold");
     match BUNDLE_KINDS.into_iter().find(|(kind, _)| Some(*kind) == meant) {
-        Some((kind, version)) => report.add(&BUNDLE_INVALID, path("kind"), message, format!("did you mean {version} {kind}?")),
+        Some((kind, version)) => {
+            report.add(&BUNDLE_INVALID, path("kind"), message, format!("did you mean {version} {kind}?"))
+        }
         None => {
             let help = "it is taken as an object of the cluster; give it with --cluster".into();
             report.weighed(Weight::Advisory, &BUNDLE_INVALID, path("kind"), message, help);

@@ -3,23 +3,24 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::Set;
 use crate::json::Json;
 use crate::kube::kinds::{Resource, Scope};
 use crate::kube::names::split_api_version;
 use crate::kube::pod::Pod;
 use crate::ownership::rbac::{self, Binding, Grant};
-use crate::placement::model::PodFacts;
+use crate::placement::model::{Budget, NodeFacts, PodFacts, PodTerm};
 use crate::priority::class::Class;
 use crate::priority::quota::Quota;
 use crate::selector::Labels;
+use crate::{Map, Set};
 
 pub(crate) type Name = Rc<str>;
 
-/// Keeps one copy of each string that many objects repeat.
+/// Keeps one copy of each string and affinity term that many objects repeat.
 #[derive(Default)]
 pub(crate) struct Names {
     known: Set<Name>,
+    pub(crate) terms: Map<Box<str>, Rc<PodTerm>>,
     sweep_at: usize,
 }
 
@@ -31,6 +32,7 @@ impl Names {
         // A webhook sees objects come and go for months, and their strings must go with them.
         if self.known.len() >= self.sweep_at {
             self.known.retain(|name| Rc::strong_count(name) > 1);
+            self.terms.retain(|_, term| Rc::strong_count(term) > 1);
             self.sweep_at = (self.known.len() * 2).max(1024);
         }
         let name = Name::from(text);
@@ -44,7 +46,8 @@ pub(crate) struct LabelSet(pub(crate) Vec<(Name, Name)>);
 
 impl LabelSet {
     pub(crate) fn new(labels: Json<'_>, names: &mut Names) -> Self {
-        let mut pairs: Vec<_> = labels.members().map(|label| (names.shared(label.key()), names.shared(label.text()))).collect();
+        let mut pairs: Vec<_> =
+            labels.members().map(|label| (names.shared(label.key()), names.shared(label.text()))).collect();
         pairs.shrink_to_fit();
         Self(pairs)
     }
@@ -77,7 +80,8 @@ pub(crate) struct OwnerReference {
 
 impl OwnerReference {
     pub(crate) fn new(reference: Json<'_>, mut keep: impl FnMut(&str) -> Name) -> Self {
-        let [api_version, kind, name, uid] = ["apiVersion", "kind", "name", "uid"].map(|key| keep(reference.get(key).text()));
+        let [api_version, kind, name, uid] =
+            ["apiVersion", "kind", "name", "uid"].map(|key| keep(reference.get(key).text()));
         Self { api_version, kind, name, uid, blocks: reference.get("blockOwnerDeletion").as_bool() }
     }
 }
@@ -88,7 +92,9 @@ pub(crate) enum Body {
     Class(Box<Class>),
     Quota(Box<Quota>),
     Definition(Box<Resource>),
-    Pod(Box<PodFacts>),
+    Pod(Rc<PodFacts>),
+    Node(Box<NodeFacts>),
+    Budget(Box<Budget>),
     /// The namespace and name of the claim that a PersistentVolume is bound to.
     Volume(Box<(Name, Name)>),
     Role(Box<[Grant]>),
@@ -121,23 +127,39 @@ impl Object {
 
     /// For an item of a list or a metadata-only answer, which does not state its real kind.
     pub(crate) fn of_kind(json: Json<'_>, api_version: &str, kind: &str, namespace: &str, names: &mut Names) -> Self {
-        let metadata = json.get("metadata");
-        let name = metadata.get("name").text();
         let group = split_api_version(api_version).0;
-        let mut labels = LabelSet::new(metadata.get("labels"), names);
-        if (group, kind) == ("", "Namespace") {
-            labels.set(NAMESPACE_NAME_LABEL, name);
-        }
         let body = match (group, kind) {
             ("scheduling.k8s.io", "PriorityClass") => Body::Class(Class::new(json).into()),
             ("", "ResourceQuota") => Body::Quota(Quota::new(json).into()),
-            ("apiextensions.k8s.io", "CustomResourceDefinition") => Body::Definition(Resource::from_definition(json).into()),
-            ("", "Pod") => Pod::find("", "Pod", json).map_or(Body::None, |pod| Body::Pod(PodFacts::new(pod, names).into())),
-            ("", "PersistentVolume") => Body::Volume(Box::new(["namespace", "name"].map(|key| json.at(&["spec", "claimRef", key]).text().into()).into())),
+            ("apiextensions.k8s.io", "CustomResourceDefinition") => {
+                Body::Definition(Resource::from_definition(json).into())
+            }
+            ("", "Pod") => Pod::find("", "Pod", json)
+                .map_or(Body::None, |pod| Body::Pod(PodFacts::new(pod, namespace, names).into())),
+            ("", "Node") => Body::Node(NodeFacts::new(json, names).into()),
+            ("policy", "PodDisruptionBudget") => Body::Budget(Budget::new(json).into()),
+            ("", "PersistentVolume") => Body::Volume(Box::new(
+                ["namespace", "name"].map(|key| json.at(&["spec", "claimRef", key]).text().into()).into(),
+            )),
             (rbac::GROUP, "Role" | "ClusterRole") => Body::Role(Grant::all_of(json)),
             (rbac::GROUP, "RoleBinding" | "ClusterRoleBinding") => Body::Binding(Binding::new(json, namespace).into()),
             _ => Body::None,
         };
+        Self { body, ..Self::of_metadata(json.get("metadata"), api_version, kind, namespace, names) }
+    }
+
+    pub(crate) fn of_metadata(
+        metadata: Json<'_>,
+        api_version: &str,
+        kind: &str,
+        namespace: &str,
+        names: &mut Names,
+    ) -> Self {
+        let name = metadata.get("name").text();
+        let mut labels = LabelSet::new(metadata.get("labels"), names);
+        if (api_version, kind) == ("v1", "Namespace") {
+            labels.set(NAMESPACE_NAME_LABEL, name);
+        }
         Self {
             api_version: names.shared(api_version),
             kind: names.shared(kind),
@@ -145,10 +167,14 @@ impl Object {
             name: name.into(),
             uid: metadata.get("uid").text().into(),
             labels,
-            owners: metadata.get("ownerReferences").items().map(|owner| OwnerReference::new(owner, |text| names.shared(text))).collect(),
+            owners: metadata
+                .get("ownerReferences")
+                .items()
+                .map(|owner| OwnerReference::new(owner, |text| names.shared(text)))
+                .collect(),
             finalizers: metadata.get("finalizers").strings().map(|finalizer| names.shared(finalizer)).collect(),
             terminating: metadata.get("deletionTimestamp").is_set(),
-            body,
+            body: Body::None,
         }
     }
 

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::Shelf;
 use super::object::{Body, Name, Object};
 use crate::Map;
-use crate::api::Origin;
+use crate::api::{Failure, Origin};
 use crate::kube::kinds::{self, Resource, Scope};
 use crate::kube::names::split_api_version;
+use crate::placement::cluster::Cluster;
 
 /// The objects of one kind.
 struct Table {
@@ -22,6 +23,7 @@ struct Table {
 #[derive(Default)]
 struct Derived {
     by_uid: OnceCell<Map<Name, Rc<Object>>>,
+    cluster: OnceCell<Result<Cluster, Failure>>,
 }
 
 #[derive(Default)]
@@ -70,7 +72,12 @@ impl Objects {
         self.shelf(group, kind, namespace)?.get(name)
     }
 
-    pub(crate) fn in_namespace<'s>(&'s self, group: &str, kind: &str, namespace: &str) -> impl Iterator<Item = &'s Rc<Object>> + use<'s> {
+    pub(crate) fn in_namespace<'s>(
+        &'s self,
+        group: &str,
+        kind: &str,
+        namespace: &str,
+    ) -> impl Iterator<Item = &'s Rc<Object>> + use<'s> {
         self.shelf(group, kind, namespace).into_iter().flat_map(Shelf::iter)
     }
 
@@ -85,8 +92,17 @@ impl Objects {
     }
 
     pub(crate) fn by_uid(&self, uid: &str) -> Option<&Rc<Object>> {
-        let index = || self.all().filter(|object| !object.uid.is_empty()).map(|object| (object.uid.clone(), object.clone())).collect();
+        let index = || {
+            self.all()
+                .filter(|object| !object.uid.is_empty())
+                .map(|object| (object.uid.clone(), object.clone()))
+                .collect()
+        };
         self.derived.by_uid.get_or_init(index).get(uid)
+    }
+
+    pub(crate) fn cluster(&self) -> Result<&Cluster, Failure> {
+        self.derived.cluster.get_or_init(|| Cluster::new(self)).as_ref().map_err(Clone::clone)
     }
 
     fn definitions(&self) -> impl Iterator<Item = &Resource> {

@@ -10,14 +10,17 @@ use crate::recorded::{self, ADMISSION_SETS, bytes, list, patched};
 fn gives_the_recorded_answers() {
     for case in ADMISSION_SETS.into_iter().flat_map(recorded::admissions) {
         let verdict = Usher::new(&case.bundle).with(Origin::Cluster, &case.cluster).review(&case.request, Phase::Both);
-        case.assert_answer(verdict.message.map_or_else(|| Ok(patched(&case.request["object"], verdict.patch.as_deref())), Err));
+        case.assert_answer(
+            verdict.message.map_or_else(|| Ok(patched(&case.request["object"], verdict.patch.as_deref())), Err),
+        );
     }
 }
 
 #[test]
 fn reads_queries_as_kubectl_does() {
     for case in recorded::cases("label-queries") {
-        let objects: Vec<_> = list(&case["labels"]).iter().map(|labels| json!({"metadata": {"labels": labels}})).collect();
+        let objects: Vec<_> =
+            list(&case["labels"]).iter().map(|labels| json!({"metadata": {"labels": labels}})).collect();
         let matches = Usher::new(&[]).engine.select(case["selector"].as_str().unwrap(), &bytes(&objects));
         assert_eq!(json!(matches.ok()), case["expect"]["matches"], "{}", case["selector"]);
     }
@@ -42,7 +45,8 @@ fn a_pod_with_only_generate_name_matches_by_the_namespace_of_the_request() {
 
 #[test]
 fn presets_named_like_the_opt_out_or_like_each_other_keep_their_own_annotations() {
-    let cluster_wide = merged(time_zone("exclude"), json!({"apiVersion": "usher.dev/v1alpha1", "kind": "ClusterPodPreset"}));
+    let cluster_wide =
+        merged(time_zone("exclude"), json!({"apiVersion": "usher.dev/v1alpha1", "kind": "ClusterPodPreset"}));
     let mut usher = Usher::new(&[time_zone("exclude"), cluster_wide]);
     let once = usher.mutate(&pod(json!({})));
     let keys: Vec<_> = once["metadata"]["annotations"].as_object().unwrap().keys().collect();
@@ -71,15 +75,20 @@ fn near_misses_of_the_opt_out_warn_and_do_not_opt_out() {
 fn a_conflict_names_preset_container_and_key_but_no_value() {
     let own = pod(json!({"spec": {"containers": [{"name": "web", "env": [{"name": "TZ", "value": "secret"}]}]}}));
     let verdict = Usher::new(&[time_zone("tz")]).check(&own);
-    assert_eq!(verdict.findings[0].message, r#"PodPreset "tz" differs from container "web" on env "TZ", so no preset is applied"#);
+    assert_eq!(
+        verdict.findings[0].message,
+        r#"PodPreset "tz" differs from container "web" on env "TZ", so no preset is applied"#
+    );
     assert_eq!((&*verdict.findings[0].path, verdict.patch), ("spec.containers[0].env[0]", None));
 }
 
 #[test]
 fn entries_are_compared_as_the_server_would_default_them() {
     let volumes = json!([{"name": "ca", "configMap": {"name": "ca"}}, {"name": "tmp"}]);
-    let defaulted = json!([{"name": "ca", "configMap": {"name": "ca", "defaultMode": 420}}, {"name": "tmp", "emptyDir": {}}]);
-    let admitted = Usher::new(&[preset("ca", json!({"volumes": volumes}))]).mutate(&pod(json!({"spec": {"volumes": defaulted}})));
+    let defaulted =
+        json!([{"name": "ca", "configMap": {"name": "ca", "defaultMode": 420}}, {"name": "tmp", "emptyDir": {}}]);
+    let admitted =
+        Usher::new(&[preset("ca", json!({"volumes": volumes}))]).mutate(&pod(json!({"spec": {"volumes": defaulted}})));
     assert_eq!(admitted["spec"]["volumes"], defaulted);
     assert!(admitted["metadata"]["annotations"].is_object());
 }
@@ -87,8 +96,14 @@ fn entries_are_compared_as_the_server_would_default_them() {
 #[test]
 fn only_a_reference_that_cannot_expand_warns() {
     for (value, expected) in [("$(TZ)", 1), ("$$(TZ)", 0), ("$(OTHER) $", 0), ("a$b$(TZ)", 1), ("$(TZ", 0)] {
-        let own = pod(json!({"spec": {"containers": [{"name": "web", "args": ["$(TZ)"], "env": [{"name": "A", "value": value}]}]}}));
-        assert_eq!(found(&Usher::new(&[time_zone("tz")]).check(&own)), vec!["Warn preset-reference"; expected], "{value}");
+        let own = pod(
+            json!({"spec": {"containers": [{"name": "web", "args": ["$(TZ)"], "env": [{"name": "A", "value": value}]}]}}),
+        );
+        assert_eq!(
+            found(&Usher::new(&[time_zone("tz")]).check(&own)),
+            vec!["Warn preset-reference"; expected],
+            "{value}"
+        );
     }
 }
 
@@ -114,7 +129,10 @@ fn an_unknown_class_is_not_an_absent_one() {
     assert_eq!(found(&Usher::new(&[]).knowing(Knowledge::Partial).check(&named)), ["Warn unchecked"]);
     let mut usher = Usher::new(&[class("high", 9)]).knowing(Knowledge::Partial);
     let verdict = usher.check(&named);
-    assert_eq!((found(&verdict), &*verdict.findings[0].help), (vec!["Deny priority-class-unknown".into()], r#"did you mean "high"?"#));
+    assert_eq!(
+        (found(&verdict), &*verdict.findings[0].help),
+        (vec!["Deny priority-class-unknown".into()], r#"did you mean "high"?"#)
+    );
     assert_eq!(found(&usher.check(&deployment(&named))), ["Warn priority-class-unknown"]);
 }
 

@@ -12,7 +12,8 @@ pub struct Usher {
 
 impl Usher {
     pub fn new(bundle: &[Value]) -> Self {
-        Self { engine: Engine::default(), options: Options { knowledge: Knowledge::Complete, ..Options::default() } }.with(Origin::Bundle, bundle)
+        Self { engine: Engine::default(), options: Options { knowledge: Knowledge::Complete, ..Options::default() } }
+            .with(Origin::Bundle, bundle)
     }
 
     pub fn with(mut self, origin: Origin, objects: &[Value]) -> Self {
@@ -79,13 +80,19 @@ pub fn object(api_version: &str, kind: &str, name: &str, more: Value) -> Value {
 }
 
 pub fn pod(more: Value) -> Value {
-    let base = json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "web", "image": "web"}]}});
+    let base =
+        json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "web", "image": "web"}]}});
     object("v1", "Pod", "web", merged(base, more))
 }
 
 pub fn deployment(pod: &Value) -> Value {
     let template = json!({"metadata": merged(pod["metadata"].clone(), json!({"name": null})), "spec": pod["spec"]});
-    object("apps/v1", "Deployment", "web", json!({"spec": {"replicas": 4, "selector": {"matchLabels": {"app": "web"}}, "template": template}}))
+    object(
+        "apps/v1",
+        "Deployment",
+        "web",
+        json!({"spec": {"replicas": 4, "selector": {"matchLabels": {"app": "web"}}, "template": template}}),
+    )
 }
 
 /// The Pod that a controller would make.

@@ -33,8 +33,14 @@ fn refusal(policies: &[Value]) -> String {
 fn slips_are_refused_with_a_suggestion() {
     let table = [
         (json!({"priorty": {}}), r#"[policy-invalid] spec.priorty: unknown field "priorty"; did you mean "priority"?"#),
-        (json!({"rules": {"priority-qso": "deny"}}), r#"[policy-invalid] spec.rules.priority-qso: there is no rule "priority-qso"; did you mean "priority-qos"?"#),
-        (json!({"rules": {"priority-qos": "Deny"}}), r#"[policy-invalid] spec.rules.priority-qos: "Deny" is not a level; did you mean "deny"?"#),
+        (
+            json!({"rules": {"priority-qso": "deny"}}),
+            r#"[policy-invalid] spec.rules.priority-qso: there is no rule "priority-qso"; did you mean "priority-qos"?"#,
+        ),
+        (
+            json!({"rules": {"priority-qos": "Deny"}}),
+            r#"[policy-invalid] spec.rules.priority-qos: "Deny" is not a level; did you mean "deny"?"#,
+        ),
     ];
     for (spec, expected) in table {
         assert_eq!(refusal(&[policy(spec)]), expected);
@@ -50,7 +56,10 @@ fn a_tenant_cannot_exempt_itself() {
 
     let mut elsewhere = usher(&[guard(exemption(merged(by_label, json!({"namespaces": ["monitoring"]}))))]);
     assert_eq!(found(&elsewhere.check(&with_class("high"))), DENIED);
-    let opted_out = merged(with_class("high"), json!({"metadata": {"annotations": {"podpreset.admission.kubernetes.io/exclude": "true"}}}));
+    let opted_out = merged(
+        with_class("high"),
+        json!({"metadata": {"annotations": {"podpreset.admission.kubernetes.io/exclude": "true"}}}),
+    );
     assert_eq!(found(&elsewhere.check(&opted_out)), DENIED);
 
     let mut by_group = usher(&[guard(exemption(json!({"groups": ["tenants"]})))]);
@@ -62,7 +71,8 @@ fn a_tenant_cannot_exempt_itself() {
 
 #[test]
 fn several_policies_give_the_stricter_result() {
-    let narrower = named("b", policy(json!({"priority": {"namespaces": [{"selector": {}, "allowed": ["low", "high"]}]}})));
+    let narrower =
+        named("b", policy(json!({"priority": {"namespaces": [{"selector": {}, "allowed": ["low", "high"]}]}})));
     let verdict = usher(&[guard(json!({})), narrower]).check(&with_class("mid"));
     assert_eq!((found(&verdict), &*verdict.findings[0].help), (DENIED.map(String::from).into(), "use one of: low"));
 
@@ -88,8 +98,14 @@ fn two_values_for_one_setting_are_an_error() {
 fn the_namespace_default_replaces_the_global_one_with_all_three_fields() {
     let global = merged(class("global", 3), json!({"globalDefault": true}));
     let calm = merged(class("calm", 2), json!({"preemptionPolicy": "Never"}));
-    let mut usher = Usher::new(&[global, calm, policy(json!({"priority": {"namespaces": [{"names": ["shop"], "default": "calm"}]}}))]);
-    let as_the_webhook_sees_it = pod(json!({"spec": {"priorityClassName": "global", "priority": 3, "preemptionPolicy": "PreemptLowerPriority"}}));
+    let mut usher = Usher::new(&[
+        global,
+        calm,
+        policy(json!({"priority": {"namespaces": [{"names": ["shop"], "default": "calm"}]}})),
+    ]);
+    let as_the_webhook_sees_it = pod(
+        json!({"spec": {"priorityClassName": "global", "priority": 3, "preemptionPolicy": "PreemptLowerPriority"}}),
+    );
     let expected = pod(json!({"spec": {"priorityClassName": "calm", "priority": 2, "preemptionPolicy": "Never"}}));
     assert_eq!(usher.admit(&create(&as_the_webhook_sees_it), Phase::Mutate), expected);
     assert_eq!(usher.admit(&create(&pod(json!({}))), Phase::Both), expected);
@@ -101,7 +117,10 @@ fn an_old_violation_stays_updatable_and_a_new_one_does_not() {
     let mut usher = usher(&[guard(json!({}))]);
     let old = merged(deployment(&with_class("high")), json!({"metadata": {"finalizers": ["example.com/hold"]}}));
     for change in [json!({"spec": {"replicas": 9}}), json!({"metadata": {"finalizers": []}})] {
-        assert_eq!(found(&usher.review(&update(&old, &merged(old.clone(), change)), Phase::Validate)), ["Warn priority-not-allowed"]);
+        assert_eq!(
+            found(&usher.review(&update(&old, &merged(old.clone(), change)), Phase::Validate)),
+            ["Warn priority-not-allowed"]
+        );
     }
     let worse = deployment(&with_class("system-node-critical"));
     assert_eq!(found(&usher.review(&update(&old, &worse), Phase::Validate)), DENIED);
@@ -109,9 +128,14 @@ fn an_old_violation_stays_updatable_and_a_new_one_does_not() {
 
 #[test]
 fn a_deny_rule_that_cannot_be_checked_in_a_cluster_denies_and_says_to_retry() {
-    let by_label = policy(json!({"priority": {"namespaces": [{"selector": {"matchLabels": {"tier": "gold"}}, "allowed": ["high"]}]}}));
+    let by_label = policy(
+        json!({"priority": {"namespaces": [{"selector": {"matchLabels": {"tier": "gold"}}, "allowed": ["high"]}]}}),
+    );
     let request = create(&with_class("high"));
-    assert_eq!(found(&usher(&[by_label.clone()]).knowing(Knowledge::Partial).review(&request, Phase::Both)), ["Warn unchecked"]);
+    assert_eq!(
+        found(&usher(&[by_label.clone()]).knowing(Knowledge::Partial).review(&request, Phase::Both)),
+        ["Warn unchecked"]
+    );
 
     let mut live = usher(&[by_label]).knowing(Knowledge::Live);
     let Outcome::Asks(questions) = live.outcome(&request, Phase::Validate) else { panic!("it must ask first") };
@@ -120,7 +144,8 @@ fn a_deny_rule_that_cannot_be_checked_in_a_cluster_denies_and_says_to_retry() {
     live.options.facts = vec![Fact { question: question.clone(), answer: Answer::Unknown("timed out".into()) }];
     let verdict = live.review(&request, Phase::Validate);
     assert!(found(&verdict) == DENIED && verdict.findings[0].help.starts_with("retry"));
-    live.options.facts[0].answer = Answer::Found(br#"{"metadata": {"name": "shop", "labels": {"tier": "gold"}}}"#.into());
+    live.options.facts[0].answer =
+        Answer::Found(br#"{"metadata": {"name": "shop", "labels": {"tier": "gold"}}}"#.into());
     assert!(live.review(&request, Phase::Validate).allowed);
 }
 
@@ -142,6 +167,10 @@ fn qos_is_computed_as_kubernetes_computes_it() {
             let rule = policy(json!({"priority": {"qos": [{"classes": ["high"], "allowed": [qos]}]}}));
             usher(&[rule]).check(&merged(with_class("high"), json!({"spec": spec}))).allowed
         };
-        assert_eq!(["Guaranteed", "Burstable", "BestEffort"].into_iter().filter(allows).collect::<Vec<_>>(), [expected], "{spec}");
+        assert_eq!(
+            ["Guaranteed", "Burstable", "BestEffort"].into_iter().filter(allows).collect::<Vec<_>>(),
+            [expected],
+            "{spec}"
+        );
     }
 }

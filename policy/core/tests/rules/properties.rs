@@ -18,7 +18,8 @@ fn env(random: &mut Rng) -> Value {
 fn bundle(random: &mut Rng) -> Vec<Value> {
     let max = random.choice([Some(20), Some(50_000), None]).unwrap();
     let spec = json!({"priority": {"namespaces": [{"names": ["shop"], "default": "low"}]}, "numericLabels": [{"key": "tier", "max": max}]});
-    let mut bundle = vec![policy(spec), class("low", 1), merged(class("usual", 5), json!({"globalDefault": random.bool()}))];
+    let mut bundle =
+        vec![policy(spec), class("low", 1), merged(class("usual", 5), json!({"globalDefault": random.bool()}))];
     for index in 0..random.usize(..6) {
         let volume = format!("volume-{}", random.u8(..3));
         let spec = json!({
@@ -28,7 +29,11 @@ fn bundle(random: &mut Rng) -> Vec<Value> {
             "volumes": [{"name": volume}],
             "volumeMounts": [{"name": volume, "mountPath": format!("/{volume}")}],
         });
-        let scope = if random.bool() { json!({}) } else { json!({"apiVersion": "usher.dev/v1alpha1", "kind": "ClusterPodPreset"}) };
+        let scope = if random.bool() {
+            json!({})
+        } else {
+            json!({"apiVersion": "usher.dev/v1alpha1", "kind": "ClusterPodPreset"})
+        };
         bundle.push(merged(preset(&format!("preset-{index}"), spec), scope));
     }
     bundle
@@ -82,7 +87,9 @@ fn shuffling_a_bundle_changes_no_byte() {
 /// Gives every mapping but the string maps a field that says where it is, and lists those fields.
 fn invent(value: &mut Value, pointer: &str, invented: &mut Vec<String>) {
     match value {
-        Value::Array(items) => items.iter_mut().enumerate().for_each(|(index, item)| invent(item, &format!("{pointer}/{index}"), invented)),
+        Value::Array(items) => {
+            items.iter_mut().enumerate().for_each(|(index, item)| invent(item, &format!("{pointer}/{index}"), invented))
+        }
         Value::Object(members) if !pointer.ends_with("abels") && !pointer.ends_with("/annotations") => {
             members.iter_mut().for_each(|(key, member)| invent(member, &format!("{pointer}/{key}"), invented));
             // A new field in an entry makes it differ from a preset's.
@@ -112,7 +119,10 @@ fn invented_fields_survive_at_every_depth() {
         usher.options.whole_object = true;
         results.extend(usher.check(&object).patch.map(|whole| serde_json::from_str(&whole).unwrap()));
         assert_eq!(results[0], results[2]);
-        for (result, pointer) in results.iter().flat_map(|result| invented.iter().map(move |pointer| (result, format!("{pointer}/zzInvented")))) {
+        for (result, pointer) in results
+            .iter()
+            .flat_map(|result| invented.iter().map(move |pointer| (result, format!("{pointer}/zzInvented"))))
+        {
             assert_eq!(result.pointer(&pointer), object.pointer(&pointer), "{pointer}");
         }
     }
@@ -128,7 +138,17 @@ fn mangle(value: &mut Value, random: &mut Rng) {
     match child.filter(|_| random.u8(..8) > 0) {
         Some(child) => mangle(child, random),
         None => {
-            let others = [json!(null), json!(-1), json!(1e300), json!(""), json!("é/~$("), json!([]), json!([null, [], 1]), json!({}), json!(true)];
+            let others = [
+                json!(null),
+                json!(-1),
+                json!(1e300),
+                json!(""),
+                json!("é/~$("),
+                json!([]),
+                json!([null, [], 1]),
+                json!({}),
+                json!(true),
+            ];
             *value = random.choice(others).unwrap();
         }
     }
@@ -137,7 +157,10 @@ fn mangle(value: &mut Value, random: &mut Rng) {
 #[test]
 fn no_mangled_input_panics_or_gives_a_patch_that_does_not_apply() {
     let mut random = Rng::with_seed(5);
-    let recorded = ADMISSION_SETS.into_iter().flat_map(recorded::admissions).map(|case| (case.request, [case.bundle, case.cluster].concat()));
+    let recorded = ADMISSION_SETS
+        .into_iter()
+        .flat_map(recorded::admissions)
+        .map(|case| (case.request, [case.bundle, case.cluster].concat()));
     let made: Vec<_> = (0..1500).map(|_| (create(&workload(&mut random)), bundle(&mut random))).collect();
     for (mut request, objects) in recorded.chain(made) {
         let mut objects = json!(objects);
@@ -146,11 +169,20 @@ fn no_mangled_input_panics_or_gives_a_patch_that_does_not_apply() {
         let mut engine = Engine::default();
         engine.load(Origin::Bundle, "shop", &bytes(recorded::list(&objects)));
         for phase in [Phase::Both, Phase::Mutate, Phase::Validate] {
-            if let Ok(usher_core::Outcome::Decided(verdict)) = engine.review(request.to_string().as_bytes(), phase, &Options::default()) {
-                assert_eq!(patched(&request["object"], verdict.patch.as_deref()) != request["object"], verdict.patch.is_some(), "{request}");
+            if let Ok(usher_core::Outcome::Decided(verdict)) =
+                engine.review(request.to_string().as_bytes(), phase, &Options::default())
+            {
+                assert_eq!(
+                    patched(&request["object"], verdict.patch.as_deref()) != request["object"],
+                    verdict.patch.is_some(),
+                    "{request}"
+                );
             }
         }
-        let reply = kubewarden::validate(json!({"request": request, "settings": {"objects": objects}}).to_string().as_bytes(), &NoCluster);
+        let reply = kubewarden::validate(
+            json!({"request": request, "settings": {"objects": objects}}).to_string().as_bytes(),
+            &NoCluster,
+        );
         assert!(serde_json::from_str::<Value>(&reply).unwrap()["accepted"].is_boolean());
     }
 }

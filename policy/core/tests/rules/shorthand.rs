@@ -19,10 +19,16 @@ fn anti_terms(pod: &Value) -> &Value {
 fn the_term_follows_the_own_ones_and_leaves_out_per_pod_labels() {
     let own = json!({"topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "db"}}});
     let labels = json!({"pod-template-hash": "1", "controller-revision-hash": "2", "apps.kubernetes.io/pod-index": "0", "version": "3"});
-    let written = annotated("anti", json!({"metadata": {"labels": labels}, "spec": {"affinity": {"podAntiAffinity": {REQUIRED: [own]}}}}));
+    let written = annotated(
+        "anti",
+        json!({"metadata": {"labels": labels}, "spec": {"affinity": {"podAntiAffinity": {REQUIRED: [own]}}}}),
+    );
     let mut usher = Usher::new(&[]);
     let stored = usher.admit(&create(&written), Phase::Mutate);
-    assert_eq!(anti_terms(&stored), &json!([own, {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}}]));
+    assert_eq!(
+        anti_terms(&stored),
+        &json!([own, {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}}])
+    );
 
     let relabelled_by_a_later_webhook = merged(stored.clone(), json!({"metadata": {"labels": {"mesh": "on"}}}));
     assert_eq!(usher.review(&create(&relabelled_by_a_later_webhook), Phase::Mutate).patch, None);
@@ -36,7 +42,10 @@ fn a_changed_mode_in_a_mutated_file_replaces_the_term() {
     let settings = json!({"usher.dev/affinity": "soft-anti", "usher.dev/affinity-weight": "7", "usher.dev/affinity-topology": "zone"});
     let soft = usher.mutate(&merged(hard, json!({"metadata": {"annotations": settings}})));
     let preferred = json!([{"weight": 7, "podAffinityTerm": {"topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "web"}}}}]);
-    assert_eq!(soft["spec"]["affinity"]["podAntiAffinity"], json!({REQUIRED: [], "preferredDuringSchedulingIgnoredDuringExecution": preferred}));
+    assert_eq!(
+        soft["spec"]["affinity"]["podAntiAffinity"],
+        json!({REQUIRED: [], "preferredDuringSchedulingIgnoredDuringExecution": preferred})
+    );
 }
 
 #[test]
@@ -61,7 +70,9 @@ fn with_group(id: &str) -> Usher {
 
 #[test]
 fn a_soft_mode_becomes_the_group_of_the_policy_and_keeps_it() {
-    for (version, field) in [("v1beta1", "affinitygroupids"), ("v1beta2", "affinityGroupIDs"), ("v1beta3", "affinityGroupIDs")] {
+    for (version, field) in
+        [("v1beta1", "affinitygroupids"), ("v1beta2", "affinityGroupIDs"), ("v1beta3", "affinityGroupIDs")]
+    {
         let written = machine(version, json!({"affinity": "soft-anti"}));
         let stored = with_group("a").admit(&create(&written), Phase::Both);
         assert_eq!(stored["spec"], json!({field: ["a"]}));
@@ -74,8 +85,16 @@ fn a_soft_mode_becomes_the_group_of_the_policy_and_keeps_it() {
 #[test]
 fn machine_mistakes_get_a_suggestion_or_the_valid_values() {
     let mut old = Usher::new(&[policy(json!({"cloudstack": {"version": "4.18.0.0"}}))]);
-    let group = object("infrastructure.cluster.x-k8s.io/v1beta3", "CloudStackAffinityGroup", "g", json!({"spec": {"type": "non-strict anti-affinity"}}));
+    let group = object(
+        "infrastructure.cluster.x-k8s.io/v1beta3",
+        "CloudStackAffinityGroup",
+        "g",
+        json!({"spec": {"type": "non-strict anti-affinity"}}),
+    );
     assert_eq!(with_group("a").check(&group).findings[0].help, r#"did you mean "non-strict host anti-affinity"?"#);
     assert_eq!(old.check(&machine("v1beta3", json!({"affinity": "Anti"}))).findings[0].help, r#"did you mean "anti"?"#);
-    assert_eq!(old.check(&machine("v1beta3", json!({"affinity": "soft-pro"}))).findings[0].help, "upgrade, or use one of: no, pro, anti");
+    assert_eq!(
+        old.check(&machine("v1beta3", json!({"affinity": "soft-pro"}))).findings[0].help,
+        "upgrade, or use one of: no, pro, anti"
+    );
 }

@@ -28,10 +28,18 @@ impl Declaration {
             let key = &*declaration.key;
             check_key(key, || entry.path_to("key"), report);
             if is_derived(key) {
-                report.add(entry.path_to("key"), format!("{key} is a label that usher derives"), "declare the label that you write yourself");
+                report.add(
+                    entry.path_to("key"),
+                    format!("{key} is a label that usher derives"),
+                    "declare the label that you write yourself",
+                );
             }
             if let Some(max @ ..0) = entry.get("max").as_i64() {
-                report.add(entry.path_to("max"), format!("max is {max}, and no label can be negative"), "use 0 or more");
+                report.add(
+                    entry.path_to("max"),
+                    format!("max is {max}, and no label can be negative"),
+                    "use 0 or more",
+                );
             }
             if all.iter().any(|earlier| earlier.key == declaration.key) {
                 report.add(entry.path_to("key"), format!("{key} is declared twice"), "keep one entry");

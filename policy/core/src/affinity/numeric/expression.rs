@@ -12,7 +12,11 @@ pub(super) struct Expression<'a> {
 
 impl<'a> Expression<'a> {
     pub(super) fn read_all(list: Json<'a>) -> Vec<Self> {
-        let read = |json: Json<'a>| Self { key: json.get("key").text(), operator: json.get("operator").text(), values: json.get("values").strings().collect() };
+        let read = |json: Json<'a>| Self {
+            key: json.get("key").text(),
+            operator: json.get("operator").text(),
+            values: json.get("values").strings().collect(),
+        };
         list.items().map(read).collect()
     }
 

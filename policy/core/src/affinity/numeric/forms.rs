@@ -17,7 +17,11 @@ pub(super) enum Obstacle {
 }
 
 /// Each comparison is replaced where it stands, and whatever else it needs is appended.
-pub(super) fn lower<'a>(arena: &'a Arena, policies: &Policies, written: &[Expression<'a>]) -> Result<Vec<Expression<'a>>, Obstacle> {
+pub(super) fn lower<'a>(
+    arena: &'a Arena,
+    policies: &Policies,
+    written: &[Expression<'a>],
+) -> Result<Vec<Expression<'a>>, Obstacle> {
     let (mut lowered, mut appended) = (Vec::with_capacity(written.len()), Vec::new());
     for (index, expression) in written.iter().enumerate() {
         if !expression.compares() {

@@ -53,7 +53,10 @@ fn wanted(review: &Review<'_>, labels: Json<'_>) -> Vec<(String, String)> {
     let mut wanted = Vec::new();
     for declaration in review.policies().declarations().filter(|declaration| declaration.levels() > 0) {
         let Some(value) = value_of(labels, declaration).filter(|&value| value <= declaration.max) else { continue };
-        wanted.extend((0..declaration.levels()).map(|level| (derived_key(&declaration.key, level), (value / 10_u64.pow(level)).to_string())));
+        wanted.extend(
+            (0..declaration.levels())
+                .map(|level| (derived_key(&declaration.key, level), (value / 10_u64.pow(level)).to_string())),
+        );
     }
     wanted
 }
@@ -65,7 +68,9 @@ fn derive(review: &Review<'_>) {
         return;
     }
     let wanted = wanted(review, labels);
-    for label in labels.members().filter(|label| is_derived(label.key()) && wanted.iter().all(|(key, _)| key != label.key())) {
+    for label in
+        labels.members().filter(|label| is_derived(label.key()) && wanted.iter().all(|(key, _)| key != label.key()))
+    {
         review.editor.remove(label);
     }
     wanted.iter().for_each(|(key, value)| review.editor.set_text(labels, key, value));
@@ -86,12 +91,21 @@ fn check(review: &Review<'_>) {
             let message = format!("{key} is {value}, above its declared max of {max}, so Gt and Lt would miss the pod");
             review.report.add(&OUT_OF_RANGE, label.path(), message, "use a smaller value, or raise max in the Policy");
         } else if declaration.levels() == 0 && label.text() != itoa::Buffer::new().format(value) {
-            review.report.add(&OUT_OF_RANGE, label.path(), format!("{key} is {label}, which a list of values would miss"), format!("write it as \"{value}\""));
+            review.report.add(
+                &OUT_OF_RANGE,
+                label.path(),
+                format!("{key} is {label}, which a list of values would miss"),
+                format!("write it as \"{value}\""),
+            );
         }
     }
     // Anywhere else the labels have just been derived.
-    let is_unmutated = review.stored_pod().is_some() || (review.setting == Setting::Admission(Phase::Validate) && review.new_pod().is_some());
-    if is_unmutated && let Some((key, value)) = wanted(review, labels).into_iter().find(|(key, value)| labels.get(key).text() != value) {
+    let is_unmutated = review.stored_pod().is_some()
+        || (review.setting == Setting::Admission(Phase::Validate) && review.new_pod().is_some());
+    if is_unmutated
+        && let Some((key, value)) =
+            wanted(review, labels).into_iter().find(|(key, value)| labels.get(key).text() != value)
+    {
         let message = format!("the pod lacks the prefix label {key}={value}, so lowered terms miss it");
         review.report.add(&UNDERIVED, labels.path(), message, "replace the pod, or annotate it through the webhook");
     }

@@ -78,18 +78,30 @@ fn lower(review: &Review<'_>) {
             values += wanted.iter().map(|expression| expression.values.len()).sum::<usize>();
             if values > MOST_VALUES {
                 let message = format!("the terms lower to more than {MOST_VALUES} values");
-                return review.report.add(&BAD_BOUND, term.json.path(), message, "use fewer terms, or a max above 1000");
+                return review.report.add(
+                    &BAD_BOUND,
+                    term.json.path(),
+                    message,
+                    "use fewer terms, or a max above 1000",
+                );
             }
             store(&review.editor, review.editor.array(term.selector(), "matchExpressions"), &wanted);
         }
         entries.extend(entry);
     }
     // A stale record is harmless, and tidying a template that is otherwise unchanged would roll it out.
-    let edits_affinity = || review.kind != "ReplicaSet" && review.old_pod().is_some_and(|old| !old.spec.get("affinity").same_as(pod.spec.get("affinity")));
+    let edits_affinity = || {
+        review.kind != "ReplicaSet"
+            && review.old_pod().is_some_and(|old| !old.spec.get("affinity").same_as(pod.spec.get("affinity")))
+    };
     if compares || is_new_pod(review, pod) || edits_affinity() {
         match entries.is_empty() {
             true => review.editor.remove(pod.annotations().get(record::ANNOTATION)),
-            false => review.editor.set_text(pod.metadata_map(&review.editor, "annotations"), record::ANNOTATION, &record::text_of(&entries)),
+            false => review.editor.set_text(
+                pod.metadata_map(&review.editor, "annotations"),
+                record::ANNOTATION,
+                &record::text_of(&entries),
+            ),
         }
     }
 }
@@ -114,7 +126,9 @@ fn rewrite<'a>(
     let old = before.at(&place);
     if !current.iter().any(Expression::compares) {
         let Some(entry) = recalled else {
-            return old.filter(|old| !pod.is_template && lacks_only_merged_keys(term, current, &old.expressions)).map(|old| (old.expressions.clone(), None));
+            return old
+                .filter(|old| !pod.is_template && lacks_only_merged_keys(term, current, &old.expressions))
+                .map(|old| (old.expressions.clone(), None));
         };
         // Each new Pod is lowered afresh, so that a raised max reaches it through an old template.
         return Some(match is_new_pod(review, pod).then(|| lower(&entry.written)) {
@@ -126,7 +140,8 @@ fn rewrite<'a>(
             _ => (current.to_vec(), Some(entry)),
         });
     }
-    let written: Vec<_> = recalled.map_or_else(|| current.to_vec(), |entry| entry.written.iter().cloned().chain(beyond(&entry)).collect());
+    let written: Vec<_> = recalled
+        .map_or_else(|| current.to_vec(), |entry| entry.written.iter().cloned().chain(beyond(&entry)).collect());
     // The same file again gets what it got before, whatever the Policy says now.
     if let Some(old) = old.filter(|old| old.entry.as_ref().is_some_and(|entry| entry.written == written)) {
         let count = if pod.is_template { old.entry.as_ref()?.count } else { old.expressions.len() };
@@ -146,7 +161,8 @@ fn rewrite<'a>(
 
 /// Applying a Pod again replaces its whole list of terms, and so drops what the server merged into the others.
 fn lacks_only_merged_keys(term: Term<'_>, current: &[Expression<'_>], old: &[Expression<'_>]) -> bool {
-    let keys: Set<_> = term.json.get("matchLabelKeys").strings().chain(term.json.get("mismatchLabelKeys").strings()).collect();
+    let keys: Set<_> =
+        term.json.get("matchLabelKeys").strings().chain(term.json.get("mismatchLabelKeys").strings()).collect();
     old.strip_prefix(current).is_some_and(|merged| merged.iter().all(|expression| keys.contains(expression.key)))
 }
 
@@ -160,7 +176,8 @@ fn report(review: &Review<'_>, term: Term<'_>, written: &[Expression<'_>], obsta
             review.report.add(&BAD_BOUND, at.path_to("values"), message, r#"write it as values: ["3"]"#);
         }
         Obstacle::Undeclared(_) => {
-            let message = format!("Kubernetes refuses {operator} in pod affinity, and no Policy declares {key:?} numeric");
+            let message =
+                format!("Kubernetes refuses {operator} in pod affinity, and no Policy declares {key:?} numeric");
             let help = format!("add to the spec of a Policy: numericLabels: [{{key: {key}, max: 100}}]");
             review.report.add(&UNDECLARED, at.path_to("operator"), message, help);
         }

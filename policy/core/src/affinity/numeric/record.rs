@@ -56,7 +56,10 @@ pub(super) struct Record<'a> {
 impl<'a> Record<'a> {
     /// What cannot be read is no record.
     pub(super) fn of(arena: &'a Arena, pod: Pod<'a>) -> Self {
-        let Some(Ok(list)) = pod.annotations().get(ANNOTATION).as_str().map(|text| json::parse_text(arena, text)) else { return Self::default() };
+        let Some(Ok(list)) = pod.annotations().get(ANNOTATION).as_str().map(|text| json::parse_text(arena, text))
+        else {
+            return Self::default();
+        };
         let entries: Vec<_> = list.items().filter_map(Entry::read).collect();
         let index = |key: for<'e> fn(&'e Entry<'a>) -> &'e String| entries.iter().map(key).cloned().zip(0..).collect();
         Self { by_term: index(|entry| &entry.term), by_digest: index(|entry| &entry.digest), entries }
@@ -71,8 +74,10 @@ impl<'a> Record<'a> {
         if self.is_empty() {
             return None;
         }
-        let in_place = self.by_term.get(term).and_then(|&index| self.entries.get(index)).filter(|entry| entry.describes(current));
-        let moved = || self.entries.get(*self.by_digest.get(&digest_of(current))?).filter(|entry| entry.describes(current));
+        let in_place =
+            self.by_term.get(term).and_then(|&index| self.entries.get(index)).filter(|entry| entry.describes(current));
+        let moved =
+            || self.entries.get(*self.by_digest.get(&digest_of(current))?).filter(|entry| entry.describes(current));
         in_place.or_else(moved).map(|entry| Entry { term: term.into(), ..entry.clone() })
     }
 }

@@ -32,22 +32,37 @@ fn check(review: &Review<'_>) {
         let Some(entry) = record.recall(&term.place(), &current) else { continue };
         let fresh = forms::lower(review.facts.arena, review.policies(), &entry.written);
         if fresh.ok().as_deref() != current.get(..entry.count) {
-            let comparisons = entry.written.iter().filter_map(|written| Some(format!("{}{}", written.key, written.comparison()?)));
-            let message = format!("{} was lowered under another declaration than the Policy has now", crate::words::listed(comparisons, 4));
+            let comparisons =
+                entry.written.iter().filter_map(|written| Some(format!("{}{}", written.key, written.comparison()?)));
+            let message = format!(
+                "{} was lowered under another declaration than the Policy has now",
+                crate::words::listed(comparisons, 4)
+            );
             review.report.add(&STALE, term.expressions().path(), message, "replace the pod");
         }
     }
 }
 
 fn check_redeclared(review: &Review<'_>) {
-    let declared = |policy: crate::json::Json<'_>| policy.at(&["spec", "numericLabels"]).items().map(Declaration::new).collect::<Vec<_>>();
+    let declared = |policy: crate::json::Json<'_>| {
+        policy.at(&["spec", "numericLabels"]).items().map(Declaration::new).collect::<Vec<_>>()
+    };
     let (old, new) = (declared(review.old), declared(review.object));
     // A file is compared with the Policy of its name that is in force.
     let name = review.object.at(&["metadata", "name"]).text();
-    let in_force = review.policies().iter().filter(|policy| review.setting == Setting::Manifest && &*policy.name == name);
-    for changed in old.iter().chain(in_force.flat_map(|policy| &policy.numeric_labels)).filter(|before| !new.contains(before)) {
+    let in_force =
+        review.policies().iter().filter(|policy| review.setting == Setting::Manifest && &*policy.name == name);
+    for changed in
+        old.iter().chain(in_force.flat_map(|policy| &policy.numeric_labels)).filter(|before| !new.contains(before))
+    {
         let message = format!("the declaration of {} changes, and running pods keep their old terms", changed.key);
         let help = "afterwards, replace the pods that `usher check --live` lists".into();
-        review.report.weighed(Weight::Advisory, &STALE, review.object.path_to("spec").join("numericLabels"), message, help);
+        review.report.weighed(
+            Weight::Advisory,
+            &STALE,
+            review.object.path_to("spec").join("numericLabels"),
+            message,
+            help,
+        );
     }
 }

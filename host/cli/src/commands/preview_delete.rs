@@ -1,0 +1,121 @@
+//! `usher preview-delete`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use usher_runtime::{Affected, Knowledge, Preview, Propagation};
+
+use crate::Exit;
+use crate::args::Shared;
+use crate::output::{self, cascade, json};
+use crate::session::Session;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// As kubectl takes it: deploy/web, deployments.apps/web or Deployment/web
+    #[arg(value_name = "KIND/NAME")]
+    target: String,
+    /// What becomes of the dependents [default: the API's for the kind; kubectl sends background]
+    #[arg(long, value_name = "POLICY", ignore_case = true)]
+    cascade: Option<Cascade>,
+    /// Explain an object that is terminating already, instead of deleting it anew
+    #[arg(long, conflicts_with = "cascade")]
+    why: bool,
+    /// How to print the preview
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Cascade {
+    Foreground,
+    Background,
+    Orphan,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Mermaid,
+}
+
+pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+    let Session { runtime, namespace, options, .. } = Session::open(shared)?;
+    let (target, complete) = (&arguments.target, options.knowledge != Knowledge::Partial);
+    let policy = arguments.cascade.map(|cascade| match cascade {
+        Cascade::Foreground => Propagation::Foreground,
+        Cascade::Background => Propagation::Background,
+        Cascade::Orphan => Propagation::Orphan,
+    });
+    let preview = match arguments.why {
+        true => runtime.explain_terminating(target, &namespace, complete)?,
+        false => runtime.preview_delete(target, &namespace, policy, complete)?,
+    };
+    match arguments.output {
+        Format::Text => cascade::print_tree(&preview, arguments.why)?,
+        Format::Json => print_json(&preview)?,
+        Format::Mermaid => output::to_stdout(|out| cascade::write_mermaid(out, &preview))?,
+    }
+    Ok(Exit::Done)
+}
+
+/// Typed and borrowed, since a cascade can hold a whole cluster.
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ObjectJson<'p> {
+    api_version: &'p str,
+    kind: &'p str,
+    namespace: &'p str,
+    name: &'p str,
+    fate: &'static str,
+    reason: &'p str,
+    parent: Option<&'p str>,
+    held_by: Option<&'p str>,
+}
+
+#[derive(serde::Serialize)]
+struct PreviewJson<'p> {
+    cascade: &'static str,
+    deleted: Vec<&'p str>,
+    terminating: BTreeMap<&'p str, &'p [String]>,
+    owners: BTreeMap<&'p str, &'p [String]>,
+    racy: bool,
+    notes: &'p [String],
+    objects: BTreeMap<&'p str, ObjectJson<'p>>,
+}
+
+fn print_json(preview: &Preview) -> Result<()> {
+    let uid_at = |position: Option<u32>| Some(&*preview.objects.get(position? as usize)?.uid);
+    let by_uid = |field: fn(&Affected) -> Option<&[String]>| {
+        preview.objects.iter().filter_map(|object| Some((&*object.uid, field(object)?))).collect()
+    };
+    let mut deleted: Vec<_> = preview.objects.iter().filter_map(|object| Some((object.order?, &*object.uid))).collect();
+    deleted.sort_unstable();
+    let objects = preview.objects.iter().map(|Affected { uid, key, fate, reason, parent, held_by, .. }| {
+        let (api_version, kind, namespace, name) = (&*key.api_version, &*key.kind, &*key.namespace, &*key.name);
+        (
+            &**uid,
+            ObjectJson {
+                api_version,
+                kind,
+                namespace,
+                name,
+                fate: cascade::fate_word(*fate),
+                reason,
+                parent: uid_at(*parent),
+                held_by: uid_at(*held_by),
+            },
+        )
+    });
+    json::print(&PreviewJson {
+        cascade: cascade::policy_word(preview.policy),
+        deleted: deleted.into_iter().map(|(_, uid)| uid).collect(),
+        terminating: by_uid(|object| object.finalizers.as_deref()),
+        owners: by_uid(|object| object.owners.as_deref()),
+        racy: preview.racy,
+        notes: &preview.notes,
+        objects: objects.collect(),
+    })
+}

@@ -1,0 +1,66 @@
+//! `usher select`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::ObjectFormat;
+use crate::Exit;
+use crate::args::Shared;
+use crate::input::{self, Problem, Purpose};
+use crate::output::text::{Inert, Printer};
+use crate::session::Session;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// As for `kubectl -l`, such as 'app in (web,api),tier>2'
+    query: String,
+    /// Files or folders of manifests; - is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// How to print the objects
+    #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// YAML documents
+    Yaml,
+    /// A v1 List
+    Json,
+    /// A line for each, with its file
+    Text,
+}
+
+pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+    let session = Session::open(shared)?;
+    let inputs = input::read(&arguments.paths, Purpose::Manifests);
+    let mut aside = Printer::stderr();
+    aside.problems(&inputs.problems);
+    aside.finish()?;
+    let objects: Vec<_> = inputs.objects().collect();
+    // Even with no objects, a bad query is an error.
+    session.runtime.select(&arguments.query, &[])?;
+    let mut matches: Vec<&input::Located<'_>> = Vec::new();
+    for chunk in objects.chunks(256) {
+        let json: Vec<_> = chunk.iter().map(|object| object.json.clone().into_bytes()).collect();
+        matches.extend(
+            session.runtime.select(&arguments.query, &json)?.into_iter().filter_map(|index| chunk.get(index as usize)),
+        );
+    }
+    let json = matches.iter().map(|object| &object.json);
+    match arguments.output {
+        Format::Yaml => drop(ObjectFormat::Yaml.print(json)?),
+        Format::Json => drop(ObjectFormat::Json.print(json)?),
+        Format::Text => {
+            let mut printer = Printer::stdout();
+            matches.iter().for_each(|object| {
+                printer.line(Inert(format_args!("{}:{}: {object}", object.input.name, object.line)))
+            });
+            printer.finish()?;
+        }
+    }
+    Ok(inputs.problems.iter().map(Problem::exit).fold(Exit::Done, Exit::max))
+}

@@ -1,0 +1,101 @@
+//! Which files of a folder are manifests.
+
+use std::path::{Path, PathBuf};
+
+use usher_manifest::{Manifest, Severity};
+
+use super::{Problem, Purpose, kustomize};
+
+pub(super) struct Found {
+    pub(super) path: PathBuf,
+    /// Whether it may be left out for not being a manifest. A file that was named never is.
+    pub(super) may_skip: bool,
+}
+
+pub(super) fn expand(path: &Path, purpose: Purpose) -> Vec<Result<Found, Problem>> {
+    if !path.is_dir() {
+        return vec![Ok(Found { path: path.into(), may_skip: false })];
+    }
+    let judge = |file: PathBuf| match why_skipped(path, &file, purpose) {
+        Some(why) => Err(Problem::skipped(&file, why)),
+        None => Ok(Found { path: file, may_skip: true }),
+    };
+    files_under(path, purpose == Purpose::Manifests).map(|file| file.and_then(judge)).collect()
+}
+
+/// The YAML and JSON files below a folder, in name order.
+pub(crate) fn files_under(folder: &Path, honour_gitignore: bool) -> impl Iterator<Item = Result<PathBuf, Problem>> {
+    let has_extension = |path: &Path| {
+        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    // A mounted ConfigMap shows each file again under `..data` and a dated folder.
+    let is_internal = |entry: &ignore::DirEntry| {
+        entry.file_name() == ".git" || entry.file_name().as_encoded_bytes().starts_with(b"..")
+    };
+    ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .git_ignore(honour_gitignore)
+        .parents(honour_gitignore)
+        .require_git(!honour_gitignore || is_in_repository(folder))
+        .follow_links(true)
+        .filter_entry(move |entry| entry.depth() == 0 || !is_internal(entry))
+        .sort_by_file_name(Ord::cmp)
+        .build()
+        .filter_map(move |entry| match entry {
+            Ok(entry) => (entry.file_type()?.is_file() && has_extension(entry.path())).then(|| Ok(entry.into_path())),
+            Err(error) if is_loop(&error) => None,
+            Err(ignore::Error::WithPath { path, .. }) if path.is_symlink() && !has_extension(&path) => None,
+            Err(error) => Some(Err(Problem::error(folder.display(), None, error))),
+        })
+}
+
+/// Inside a repository, the search for `.gitignore` files stops at its top.
+fn is_in_repository(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(|above| above.join(".git").exists()))
+}
+
+fn is_loop(error: &ignore::Error) -> bool {
+    match error {
+        ignore::Error::Loop { .. } => true,
+        ignore::Error::WithDepth { err, .. } | ignore::Error::WithPath { err, .. } => is_loop(err),
+        _ => false,
+    }
+}
+
+/// What a file's name and place alone say.
+fn why_skipped(root: &Path, file: &Path, purpose: Purpose) -> Option<&'static str> {
+    let name = file.file_name()?.to_str()?;
+    let folders = || file.ancestors().skip(1);
+    let is_named = |folder: &Path, name: &str| folder.file_name().is_some_and(|own| own == name);
+    if kustomize::FILE_NAMES.contains(&name) {
+        Some("it is a kustomization")
+    } else if purpose == Purpose::Bundle {
+        folders().take_while(|folder| *folder != root).any(|folder| is_named(folder, "tests")).then_some("it is a test")
+    } else if name == "Chart.yaml" {
+        Some("it describes a Helm chart")
+    } else {
+        let is_template_folder =
+            |folder: &Path| is_named(folder, "templates") && folder.with_file_name("Chart.yaml").exists();
+        folders().any(is_template_folder).then_some("it is a chart's template; check the output of `helm template`")
+    }
+}
+
+/// Whether a line starts with the key `apiVersion`, as only Kubernetes files do.
+pub(super) fn mentions_api_version(bytes: &[u8]) -> bool {
+    let starts_with_key = |line: &[u8]| line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).starts_with(b"apiVersion:");
+    bytes.split(|&byte| byte == b'\n').any(starts_with_key)
+}
+
+/// What a file's contents say. A file that tries to be a manifest and fails is an error instead.
+pub(super) fn why_no_manifest(manifest: &Manifest, is_meant_as_one: bool) -> Option<&'static str> {
+    let mut errors =
+        manifest.diagnostics().iter().filter(|diagnostic| diagnostic.severity == Severity::Error).peekable();
+    match manifest.objects() {
+        [] if errors.peek().is_none() => Some("it holds no objects"),
+        [] => (!is_meant_as_one && errors.all(|error| error.problem.is_not_a_manifest()))
+            .then_some("it is no Kubernetes manifest"),
+        [only] if crate::suite::is_suite(only) => Some("it is a suite for `usher test`"),
+        _ => None,
+    }
+}

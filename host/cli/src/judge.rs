@@ -1,0 +1,97 @@
+//! Runs manifests through the component.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use usher_runtime::{Finding, Severity, Verdict};
+
+use crate::input::{Inputs, Located, Problem};
+use crate::session::Session;
+use crate::{Exit, output};
+
+/// Below this a second instance, which has to load everything again, costs more than it saves.
+const OBJECTS_PER_THREAD: usize = 256;
+
+pub(crate) struct Judged<'i> {
+    pub(crate) object: Located<'i>,
+    pub(crate) verdict: Verdict,
+}
+
+pub(crate) struct Judgement<'i> {
+    pub(crate) objects: Vec<Judged<'i>>,
+    /// What could not be read or judged, and what was skipped.
+    pub(crate) problems: Vec<Problem>,
+}
+
+/// Flags of the commands that judge manifests.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub(crate) struct Strictness {
+    /// Treat every warning as a denial
+    #[arg(long)]
+    pub(crate) deny_warnings: bool,
+}
+
+/// What to keep of each verdict.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    Findings,
+    Patches,
+}
+
+pub(crate) fn judge<'i>(
+    session: &Session,
+    inputs: &'i Inputs,
+    strictness: Strictness,
+    keep: Keep,
+) -> Result<Judgement<'i>> {
+    session.learn_from(inputs)?;
+    let located: Vec<_> = inputs.objects().collect();
+    let progress = output::progress("checking", Some(located.len()));
+    let check = |object: &Located<'i>| {
+        progress.inc(1);
+        let mut verdict =
+            session.check(&object.json, object.input.is_fragment).map_err(|error| object.problem(error))?;
+        verdict.patch.take_if(|_| keep == Keep::Findings);
+        if strictness.deny_warnings {
+            verdict.findings.iter_mut().for_each(|finding| finding.severity = Severity::Deny);
+            verdict.allowed = verdict.findings.is_empty();
+        }
+        Ok(Judged { object: *object, verdict })
+    };
+    let results: Vec<_> = match located.len() < 2 * OBJECTS_PER_THREAD {
+        true => located.iter().map(check).collect(),
+        false => located.par_iter().with_min_len(OBJECTS_PER_THREAD).map(check).collect(),
+    };
+    let mut judgement = Judgement { objects: Vec::with_capacity(results.len()), problems: inputs.problems.clone() };
+    for result in results {
+        match result {
+            Ok(judged) => judgement.objects.push(judged),
+            Err(problem) => judgement.problems.push(problem),
+        }
+    }
+    if strictness.deny_warnings {
+        judgement.problems.iter_mut().for_each(Problem::deny_if_warning);
+    }
+    Ok(judgement)
+}
+
+impl<'i> Judgement<'i> {
+    pub(crate) fn findings(&self) -> impl Iterator<Item = (&Located<'i>, &Finding)> {
+        self.objects
+            .iter()
+            .flat_map(|judged| judged.verdict.findings.iter().map(move |finding| (&judged.object, finding)))
+    }
+
+    /// A gate that found nothing to check has not done its job.
+    pub(crate) fn require_objects(&mut self, paths: &[PathBuf]) {
+        if self.objects.is_empty() && self.exit() != Exit::Trouble {
+            self.problems.push(Problem::error(output::paths(paths), None, "no Kubernetes objects found"));
+        }
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        let denied = Exit::unless(self.objects.iter().any(|judged| !judged.verdict.allowed));
+        self.problems.iter().map(Problem::exit).fold(denied, Exit::max)
+    }
+}

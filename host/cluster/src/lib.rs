@@ -1,0 +1,1 @@
+//! Watches, look-ups and snapshots of a live cluster for usher.

@@ -1,0 +1,76 @@
+//! What a pod depends on that is not modelled, so that the answer can say so.
+
+use super::cluster::Cluster;
+use crate::affinity::impossible::is_purely_negative;
+use crate::affinity::terms::{Force, node_terms, pod_terms};
+use crate::api::Knowledge;
+use crate::kube::names::is_label_value;
+use crate::kube::pod::Pod;
+use crate::review::Review;
+use crate::selector::{Comparison, is_comparison};
+
+pub(super) fn of(review: &Review<'_>, pod: Pod<'_>, cluster: &Cluster) -> Vec<String> {
+    let (spec, objects, terms) = (pod.spec, &review.facts.store.objects, pod_terms(pod));
+    let needs_volume = |volume: crate::json::Json<'_>| {
+        ["persistentVolumeClaim", "ephemeral", "csi"].iter().any(|source| volume.get(source).is_set())
+    };
+    let selects_namespaces = terms.iter().any(|term| !term.json.get("namespaceSelector").is_empty())
+        || cluster
+            .terms
+            .iter()
+            .any(|(term, _)| term.namespace_selector.as_ref().is_some_and(|selector| !selector.0.is_empty()));
+    let mut preferences = node_terms(pod)
+        .filter(|(force, _)| *force == Force::Preferred)
+        .flat_map(|(_, term)| term.get("matchExpressions").items());
+    let is_unreadable = |expression| {
+        (is_comparison(expression) && Comparison::of(expression).is_none())
+            || !expression.get("values").strings().all(is_label_value)
+    };
+    let caveats = [
+        (
+            spec.get("volumes").items().any(needs_volume)
+                || !review.object.at(&["spec", "volumeClaimTemplates"]).is_empty(),
+            "not modelled: the topology and attach limits of its volumes can rule out more nodes",
+        ),
+        (!spec.get("resourceClaims").is_empty(), "not modelled: its resource claims can rule out more nodes"),
+        (
+            !matches!(spec.get("schedulerName").text(), "" | "default-scheduler"),
+            "not modelled: it names another scheduler, and this is kube-scheduler's answer",
+        ),
+        (
+            !spec.get("schedulingGates").is_empty(),
+            "not modelled: it has scheduling gates, and waits until they are removed",
+        ),
+        (
+            spec.get("nodeName").non_empty().is_some(),
+            "it names its node, so no scheduler sees it and only the kubelet can turn it down",
+        ),
+        (
+            spec.get("runtimeClassName").non_empty().is_some() && !review.is_stored(),
+            "not modelled: its RuntimeClass can add overhead, a node selector and tolerations",
+        ),
+        (
+            objects.in_namespace("", "LimitRange", review.namespace).next().is_some() && !review.is_stored(),
+            "not modelled: a LimitRange in its namespace can add requests",
+        ),
+        (
+            cluster.has_nominated_pods,
+            "not modelled: a pending pod is nominated for a node, and the scheduler holds room for it",
+        ),
+        (
+            terms.iter().any(|term| is_purely_negative(term.json.get("namespaceSelector"))),
+            "kube-scheduler 1.34.3 lets its purely negative namespaceSelector match every namespace; this is the documented meaning",
+        ),
+        (
+            selects_namespaces
+                && review.facts.knowledge != Knowledge::Complete
+                && cluster.namespaces.iter().any(|namespace| !namespace.is_loaded),
+            "a namespaceSelector is in play, and namespaces that the snapshot lacks are taken to have no labels",
+        ),
+        (
+            preferences.any(is_unreadable),
+            "the scheduler cannot read one of its preferred node terms, and may fail to score it at all",
+        ),
+    ];
+    caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
+}

@@ -1,0 +1,141 @@
+//! The node and the victims that the scheduler's preemption picks.
+
+use std::cmp::Reverse;
+
+use super::cluster::{Cluster, PODS};
+use super::filter::{Filters, Relief};
+use super::incoming::Incoming;
+use crate::Map;
+use crate::store::object::{Body, Object};
+
+/// Up to this many candidate nodes the scheduler tries them all.
+const FULL_SEARCH: usize = 100;
+
+/// Sorts the more important pod first: higher priority, then the earlier start. No start is the latest.
+type Importance<'c> = (Reverse<i32>, (bool, &'c str));
+
+fn importance(pod: &Object) -> Importance<'_> {
+    let (priority, started) = pod.pod().map_or((0, None), |facts| (facts.priority, facts.started.as_deref()));
+    (Reverse(priority), (started.is_none(), started.unwrap_or_default()))
+}
+
+struct Eviction {
+    node: usize,
+    /// The most important first.
+    victims: Vec<usize>,
+    violations: usize,
+}
+
+pub(super) fn choose(
+    cluster: &Cluster,
+    pod: &Incoming<'_>,
+    filters: &Filters<'_>,
+    nodes: &[usize],
+    notes: &mut Vec<String>,
+) -> Option<(usize, Vec<usize>)> {
+    let mut memberships: Map<usize, Vec<usize>> = Map::default();
+    for (index, tally) in filters.tallies.iter().enumerate() {
+        tally.members.iter().for_each(|&member| memberships.entry(member).or_default().push(index));
+    }
+    let trial = Trial { cluster, pod, filters, memberships };
+    let evictions: Vec<_> = nodes.iter().filter_map(|&node| trial.on(node)).collect();
+    let cost = |eviction: &Eviction| {
+        let victims = || eviction.victims.iter().map(|&victim| importance(&cluster.pods[victim].object));
+        // The offset makes every victim add to the sum, even one of negative priority.
+        let sum: i64 = victims().map(|(Reverse(priority), _)| i64::from(priority) + (1 << 31)).sum();
+        let (top, start) = victims().next().map(|(Reverse(priority), start)| (priority, start)).unzip();
+        (eviction.violations, top, sum, eviction.victims.len(), Reverse(start))
+    };
+    let chosen = evictions.iter().min_by_key(|eviction| cost(eviction))?;
+    if evictions.len() > FULL_SEARCH {
+        notes.push(format!(
+            "preemption works on {} nodes, of which the scheduler tries only a sample, so it may pick another",
+            evictions.len()
+        ));
+    } else if let tied @ 2.. = evictions.iter().filter(|other| cost(other) == cost(chosen)).count() {
+        notes.push(format!("{tied} nodes tie for preemption, and the scheduler may pick any of them"));
+    }
+    if chosen.violations > 0 {
+        notes.push(format!(
+            "the preemption breaks a disruption budget for {}",
+            crate::words::counted(chosen.violations, "victim")
+        ));
+    }
+    Some((chosen.node, chosen.victims.clone()))
+}
+
+struct Trial<'c> {
+    cluster: &'c Cluster,
+    pod: &'c Incoming<'c>,
+    filters: &'c Filters<'c>,
+    /// The tallies that count each pod.
+    memberships: Map<usize, Vec<usize>>,
+}
+
+impl Trial<'_> {
+    /// Takes every lower pod off the node, then puts back as many as still leave room.
+    fn on(&self, node: usize) -> Option<Eviction> {
+        let rank = |&pod: &usize| importance(&self.cluster.pods[pod].object);
+        let mut lower: Vec<_> = self.cluster.nodes[node]
+            .pods
+            .iter()
+            .copied()
+            .filter(|pod| rank(pod).0.0 < self.pod.facts.priority)
+            .collect();
+        let mut relief = self.filters.no_relief.clone();
+        lower.iter().for_each(|&pod| self.shift(&mut relief, pod, 1));
+        let fits = |relief: &Relief| self.filters.crowding(node, relief).next().is_none();
+        if lower.is_empty() || !fits(&relief) {
+            return None;
+        }
+        lower.sort_by_key(rank);
+        let mut spent = Map::default();
+        let mut lower: Vec<_> = lower.into_iter().map(|pod| (self.breaks_budget(pod, &mut spent), pod)).collect();
+        lower.sort_by_key(|&(violates, _)| !violates);
+        lower.retain(|&(_, pod)| {
+            self.shift(&mut relief, pod, -1);
+            let must_go = !fits(&relief);
+            self.shift(&mut relief, pod, must_go.into());
+            must_go
+        });
+        let mut victims: Vec<_> = lower.iter().map(|&(_, pod)| pod).collect();
+        victims.sort_by_key(rank);
+        (!victims.is_empty()).then(|| Eviction {
+            node,
+            victims,
+            violations: lower.iter().filter(|(violates, _)| *violates).count(),
+        })
+    }
+
+    fn shift(&self, relief: &mut Relief, pod: usize, by: i64) {
+        let requests = self.cluster.pods[pod].object.pod().map_or(&[][..], |facts| &facts.requests);
+        for (freed, demand) in relief.demands.iter_mut().zip(&self.filters.demands) {
+            let request =
+                requests.iter().find(|(resource, _)| &**resource == demand.resource).map(|&(_, amount)| amount);
+            *freed = freed.saturating_add(by * request.unwrap_or((demand.resource == PODS).into()));
+        }
+        self.memberships.get(&pod).into_iter().flatten().for_each(|&tally| relief.tallies[tally] += by);
+    }
+
+    /// Charges the pod to each budget that covers it, and says whether one is now overdrawn.
+    fn breaks_budget(&self, pod: usize, spent: &mut Map<usize, i64>) -> bool {
+        let (pod, budgets) = (&self.cluster.pods[pod].object, &self.cluster.budgets);
+        let first = budgets.partition_point(|budget| budget.namespace < pod.namespace);
+        let mut overdrawn = false;
+        for (number, object) in
+            budgets.iter().enumerate().skip(first).take_while(|(_, budget)| budget.namespace == pod.namespace)
+        {
+            let Body::Budget(budget) = &object.body else { continue };
+            if !pod.labels.0.is_empty()
+                && !budget.selector.0.is_empty()
+                && budget.selector.matches(&pod.labels)
+                && !budget.disrupted.contains(&pod.name)
+            {
+                let count = spent.entry(number).or_default();
+                *count += 1;
+                overdrawn |= *count > budget.disruptions_allowed;
+            }
+        }
+        overdrawn
+    }
+}
