@@ -99,6 +99,14 @@ impl Manifest {
             copied = piece.range.end;
         }
         text.push_str(&self.text[copied..]);
+        // An edit can turn flow YAML into valid JSON, after which kubectl cuts the file differently.
+        let may_become_json = !self.is_json && text.trim_start().starts_with('{');
+        if may_become_json
+            && !patches.is_empty()
+            && read::read(&text, &Lines::new(&text)).objects.len() != self.objects.len()
+        {
+            return Err(RewriteError::Unfaithful);
+        }
         Ok(Rewritten { text, encoding: self.encoding.clone(), is_json: self.is_json })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
 use rayon::prelude::*;
 
 use crate::limits;
@@ -17,6 +17,9 @@ use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
 
 /// Less text than this is not worth starting threads for.
 const PARALLEL_BYTES: usize = 256 << 10;
+
+/// Pieces are read this many at a time, so that few results wait in memory.
+const BATCH: usize = 512;
 
 /// Where an object can be found again.
 #[derive(Clone, Debug)]
@@ -73,7 +76,6 @@ pub(crate) fn read(text: &str, lines: &Lines) -> Reading {
 
     // Documents that need the file's alias allowance wait their turn, so the outcome does not depend on threads.
     let mut spare = limits::ALIAS_BYTES;
-    const BATCH: usize = 512;
     for (batch, pieces) in split.pieces.chunks(BATCH).enumerate() {
         let results = map_parts(pieces, text.len(), |piece| file.document(piece, &mut 0));
         for (index, (piece, mut result)) in pieces.iter().zip(results).enumerate() {
@@ -104,7 +106,7 @@ impl File<'_> {
             _ => {}
         }
         let in_file = |fault: Fault| fault.shifted(piece.range.start);
-        if text.len() > limits::OBJECT_BYTES && memmem::find(text.as_bytes(), b"List").is_none() {
+        if text.len() > limits::OBJECT_BYTES && !may_be_yaml_list(text, piece.syntax) {
             return Err(in_file(Problem::TooLarge(limits::OBJECT_BYTES).at(skip_comments(text, 0))));
         }
         let tree = parse::parse(text, piece.syntax, *spare).map_err(in_file)?;
@@ -149,7 +151,7 @@ impl File<'_> {
             Err(fault) => return Some(Err(in_file(fault))),
         };
         let mut all = Reading { faults: object::warnings(&envelope).map(in_file).collect(), ..Reading::default() };
-        for items in outline.items.chunks(512) {
+        for items in outline.items.chunks(BATCH) {
             for result in map_parts(items, text.len(), |item| self.item(piece, item, &item_type)) {
                 match result? {
                     Ok(reading) => all.append(reading),
@@ -186,6 +188,11 @@ impl File<'_> {
             Err(fault) => to.faults.push(fault.shifted(piece.range.start)),
         }
     }
+}
+
+/// Tells most oversized objects from Lists without the cost of parsing them.
+fn may_be_yaml_list(text: &str, syntax: Syntax) -> bool {
+    syntax == Syntax::Yaml && ["List", "items"].iter().all(|word| text.contains(word))
 }
 
 /// The object in the tree of an item that was cut from its List.

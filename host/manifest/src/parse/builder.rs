@@ -46,6 +46,11 @@ impl Builder {
         self.tree.nodes.len()
     }
 
+    /// Where the latest node ends.
+    pub(super) fn last_end(&self) -> usize {
+        self.last_end as usize
+    }
+
     pub(super) fn in_flow(&self) -> bool {
         let kind = self.open.last().map(|open| self.tree.kind(open.node));
         matches!(kind, Some(Kind::Mapping(Layout::Flow) | Kind::Sequence(Layout::Flow)))

@@ -23,14 +23,29 @@ pub(super) fn syntax_error(text: &str, error: &Error, skipped: usize) -> Fault {
     if text[noticed..].starts_with('\t') {
         return Problem::Tab.at(noticed);
     }
-    template_near(text, at).unwrap_or_else(|| Problem::Yaml(format!("{cause}; {}", advice(cause))).at(at))
+    let template = template_at(text, at).or_else(|| template_above(text, at));
+    let advice = advice_for_pasted(text, start, at).unwrap_or_else(|| advice(cause));
+    template.unwrap_or_else(|| Problem::Yaml(format!("{cause}; {advice}")).at(at))
 }
 
 /// Blames a template for a refusal that one can cause: `{{ x }}` is a mapping whose key is a mapping.
 pub(super) fn refusal(text: &str, fault: Fault) -> Fault {
     match *fault.problem {
-        Problem::InvalidKey(_) | Problem::IgnoredContent => template_near(text, fault.offset).unwrap_or(fault),
+        Problem::InvalidKey(_) | Problem::IgnoredContent => template_at(text, fault.offset).unwrap_or(fault),
         _ => fault,
+    }
+}
+
+/// Recognises what comes along from a web page, in a document whose content is at `start`.
+fn advice_for_pasted(text: &str, start: usize, error: usize) -> Option<&'static str> {
+    let line = line_start(text, error);
+    let with_line_above = &text[line_start(text, line.saturating_sub(1))..line_end(text, error)];
+    if text[line..].starts_with("```") {
+        Some("remove the Markdown fence")
+    } else if text[start..].starts_with("//") {
+        Some("comments start with `#`, not `//`")
+    } else {
+        with_line_above.contains('\u{a0}').then_some("replace the non-breaking space on this line or the one above")
     }
 }
 
@@ -49,15 +64,18 @@ fn advice(cause: &str) -> &'static str {
 }
 
 /// Looks only where the error is: a broken manifest may well hold `{{ }}` in a string elsewhere.
-fn template_near(text: &str, offset: usize) -> Option<Fault> {
+fn template_at(text: &str, offset: usize) -> Option<Fault> {
     let start = line_start(text, offset);
-    if has_action(&text[start..line_end(text, offset)]) {
-        return Some(Problem::Template.at(start));
-    }
-    // A line such as `{{ if x }}` can pass as the rest of a value, and break the line after it.
-    let above = text[..start].trim_end();
+    has_action(&text[start..line_end(text, offset)]).then(|| Problem::Template.at(start))
+}
+
+/// A line such as `{{ if x }}` can pass as the rest of a value, so that the colon of the next key is the error.
+fn template_above(text: &str, offset: usize) -> Option<Fault> {
+    let line = line_start(text, offset);
+    let above = text[..line].trim_end();
     let start = line_start(above, above.len());
-    above[start..].trim_start().starts_with("{{").then(|| Problem::Template.at(start))
+    let at_key = text[line..].find(':') == Some(offset - line);
+    (at_key && above[start..].trim_start().starts_with("{{")).then(|| Problem::Template.at(start))
 }
 
 fn has_action(line: &str) -> bool {

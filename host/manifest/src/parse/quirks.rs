@@ -17,7 +17,7 @@ pub(super) const BASE64: GeneralPurpose =
 /// Hides a byte order mark inside a document: libyaml skips it, and kubectl reads it as text.
 const BOM_STAND_IN: &str = "\u{fdd0}";
 
-/// Each string with `\'` costs one more pass over the document.
+/// Each scalar that has to be masked costs one more pass over the document.
 const MOST_RETRIES: usize = 64;
 
 /// The text that libyaml is given. Its offsets are those of the document, less `skipped`.
@@ -42,11 +42,14 @@ impl Input {
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        if let Some(offset) = tag_before_comma(&text) {
-            return Err(Problem::Yaml("a tag runs into a comma; put a space after it".into()).at(offset + skipped));
-        }
         let retries = MOST_RETRIES.min(limits::OBJECT_BYTES / text.len());
         Ok(Self { text, skipped, hides_bom, retries })
+    }
+
+    /// Refuses the text if it would make the parser panic.
+    pub(super) fn check_tags(&self) -> Result<(), Fault> {
+        let problem = || Problem::Yaml("a tag runs into a comma; put a space after it".into());
+        tag_before_comma(&self.text).map_or(Ok(()), |offset| Err(problem().at(offset + self.skipped)))
     }
 
     /// Undoes in a value what was done to the text.
@@ -54,17 +57,20 @@ impl Input {
         if self.hides_bom { value.replace(BOM_STAND_IN, BOM) } else { value }
     }
 
-    /// If `error` is about `\'`, which kubectl accepts, masks those of that string so that parsing can start over.
-    pub(super) fn allow_escaped_apostrophes(&mut self, error: &Error) -> bool {
+    /// Masks the cause of `error` if kubectl accepts it (`"\'"`, `[a:]`), so that parsing can start over.
+    pub(super) fn mask(&mut self, error: &Error) -> bool {
         let at = error.problem_mark().map_or(0, |mark| mark.index as usize);
-        let Some(rest) = self.text.get(at..).filter(|rest| rest.starts_with("\\'")) else { return false };
-        if self.retries == 0 || error.problem() != "found unknown escape character" {
-            return false;
-        }
+        let Some(rest) = self.text.get(at..).filter(|_| self.retries > 0) else { return false };
         self.retries -= 1;
-        let found: Vec<_> = escapes(rest).filter(|&(_, char)| char == '\'').collect();
-        for (offset, _) in found {
-            self.text.replace_range(at + offset..at + offset + 2, "__");
+        match error.problem() {
+            "found unknown escape character" if rest.starts_with("\\'") => {
+                let found: Vec<_> = escapes(rest).filter(|&(_, char)| char == '\'').collect();
+                for (offset, _) in found {
+                    self.text.replace_range(at + offset..at + offset + 2, "__");
+                }
+            }
+            "found unexpected ':'" if rest.starts_with(':') => self.text.replace_range(at..=at, "_"),
+            _ => return false,
         }
         true
     }
@@ -99,7 +105,7 @@ fn tag_before_comma(text: &str) -> Option<usize> {
         return None;
     }
     let mut probe = String::with_capacity(text.len());
-    for word in text.split_inclusive([' ', '\t', '\r', '\n']) {
+    for word in text.split_inclusive([' ', '\t', '\r', '\n', '\u{85}', '\u{2028}', '\u{2029}']) {
         // A verbatim tag, `!<...>`, may have commas inside.
         let verbatim = word.rfind('!') == Some(0) && word.starts_with("!<") && !word.contains(">,");
         let suspect = if verbatim { 0 } else { word.rfind(',').unwrap_or(0) };
@@ -109,8 +115,6 @@ fn tag_before_comma(text: &str) -> Option<usize> {
     if probe == text {
         return None;
     }
-    // `\'` would end the probe early, so its backslash is masked.
-    let probe = probe.replace("\\\\", "__").replace("\\'", "_'");
     let mut parser = events(&probe);
     let mut depth = 0;
     while depth <= limits::NESTING {
@@ -129,9 +133,12 @@ fn tag_before_comma(text: &str) -> Option<usize> {
 }
 
 /// The value that kubectl gives a scalar which libyaml read as `value` from `source`.
-pub(super) fn scalar(value: String, style: ScalarStyle, source: &str, in_flow: bool) -> Result<String, Problem> {
+pub(super) fn scalar(mut value: String, style: ScalarStyle, source: &str, in_flow: bool) -> Result<String, Problem> {
     if style == ScalarStyle::Plain && in_flow && value.contains('?') {
         return Err(Problem::Yaml("an unquoted `?` is not allowed inside brackets; quote the value".into()));
+    }
+    if style == ScalarStyle::Plain && source.ends_with(':') && value.ends_with('_') {
+        value.replace_range(value.len() - 1.., ":");
     }
     if style != ScalarStyle::DoubleQuoted || !source.contains('\\') {
         return Ok(value);

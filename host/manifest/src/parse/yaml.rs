@@ -19,9 +19,10 @@ use crate::tree::{Kind, Layout, NodeId, Tree};
 pub(super) fn parse(text: &str, allowance: usize) -> Result<Tree, Fault> {
     let mut input = Input::new(text)?;
     loop {
+        input.check_tags()?;
         return match Reader::new(text, &input, allowance).run() {
             Ok(tree) => Ok(tree),
-            Err(Stop::Syntax(error)) if input.allow_escaped_apostrophes(&error) => continue,
+            Err(Stop::Syntax(error)) if input.mask(&error) => continue,
             Err(Stop::Syntax(error)) => Err(explain::syntax_error(text, &error, input.skipped)),
             Err(Stop::Refused(fault)) => Err(explain::refusal(text, fault)),
         };
@@ -176,6 +177,9 @@ impl<'a> Reader<'a> {
     fn scalar(&mut self, value: &str, style: ScalarStyle, tag: Option<&str>, span: Range<usize>) -> Result<(), Fault> {
         let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
         let span = if is_block { without_final_breaks(self.text, span, value) } else { span };
+        // libyaml puts the missing value of `? key` at the next token, past line ends that are not the mapping's.
+        let is_missing = span.is_empty() && !self.text[..span.start].ends_with([':', '-']);
+        let span = if is_missing { self.builder.last_end()..self.builder.last_end() } else { span };
         if tag.is_none() && style == ScalarStyle::Plain {
             return self.builder.plain(value, span);
         }
@@ -183,6 +187,9 @@ impl<'a> Reader<'a> {
         let wrong_tag = || Problem::WrongTag(name.to_owned()).at(span.start);
         let resolved = match name {
             "merge" if value == "<<" => return self.builder.plain(value, span),
+            "timestamp" if value.split_once('-').is_none_or(|(year, _)| year.parse::<u16>().is_err()) => {
+                return Err(wrong_tag());
+            }
             "binary" => {
                 let bytes = quirks::BASE64.decode(value.replace(['\r', '\n'], "")).map_err(|_| wrong_tag())?;
                 return self.builder.resolved(Plain::String, &quirks::lossy_by_byte(&bytes), span);

@@ -47,7 +47,9 @@ pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -
     let mut rewrite_from = usize::MAX;
     for attempt in 0.. {
         let draft = diff::draft(text, &tree, style, &old, &new, rewrite_from);
-        let reread = draft.text.map(|text| reread(&text, syntax).map(|tree| (text, tree)));
+        // Without its last line end, the piece would run into the next.
+        let whole = draft.text.filter(|new| new.ends_with('\n') || !text.ends_with('\n'));
+        let reread = whole.map(|text| reread(&text, syntax).map(|tree| (text, tree)));
         match reread {
             Some(Ok((text, tree))) if Value::from_tree(&tree, ROOT) == new => {
                 return check_objects(&tree, syntax, jobs).map(|()| text);
