@@ -141,3 +141,57 @@ impl Admission {
         }
     }
 }
+
+/// The state of a cascade case, with the definitions of its two custom kinds.
+pub fn cascade_state(case: &Value) -> Vec<Value> {
+    let definition = |kind: &str, scope| {
+        let plural = format!("{}s", kind.to_lowercase());
+        json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": format!("{plural}.example.com"), "uid": format!("uid-crd-{plural}")},
+            "spec": {"group": "example.com", "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [{"name": "v1", "served": true}]},
+        })
+    };
+    [list(&case["state"]), &[definition("Widget", "Namespaced"), definition("Fleet", "Cluster")]].concat()
+}
+
+pub fn sorted(values: &Value) -> Value {
+    let mut values = list(values).to_vec();
+    values.sort_by_key(Value::to_string);
+    values.into()
+}
+
+/// The parts of a preview or a recorded outcome that say how it ended.
+pub fn end_of(outcome: &Value) -> Value {
+    let by_uid = |field: &str| {
+        outcome[field].as_object().unwrap().iter().map(|(uid, left)| (uid.clone(), sorted(left))).collect::<Value>()
+    };
+    json!({"deleted": sorted(&outcome["deleted"]), "terminating": by_uid("terminating"), "owners": by_uid("owners")})
+}
+
+/// Holds previews, in the form of `usher preview-delete -o json`, to both cascade sets.
+pub fn assert_cascades(mut preview: impl FnMut(&Value) -> Value) {
+    let settled = cases("cascade");
+    let mut called_racy = Vec::new();
+    for case in &settled {
+        let (answer, name) = (preview(case), &case["name"]);
+        assert_eq!(end_of(&answer), end_of(&case["expect"]), "{name}");
+        let position = |uid: &Value| list(&answer["deleted"]).iter().position(|deleted| deleted == uid);
+        for pair in list(&case["expect"]["before"]) {
+            assert!(position(&pair[0]) < position(&pair[1]), "{name}: {} goes before {}", pair[0], pair[1]);
+        }
+        called_racy.extend(name.as_str().filter(|_| answer["racy"] == true));
+    }
+    println!("{} of {} settled cases are called racy: {called_racy:?}", called_racy.len(), settled.len());
+    assert!(called_racy.len() * 10 <= settled.len() && !called_racy.iter().any(|name| name.starts_with("deployment")));
+    for case in cases("cascade-racy") {
+        let answer = preview(&case);
+        assert_eq!(answer["racy"], true, "{}", case["name"]);
+        assert!(
+            list(&case["outcomes"]).iter().any(|outcome| end_of(outcome) == end_of(&answer)),
+            "{}: no run ended as {answer}",
+            case["name"]
+        );
+    }
+}

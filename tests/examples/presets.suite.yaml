@@ -1,0 +1,90 @@
+# A failing and a passing example of each rule.
+apiVersion: usher.dev/v1alpha1
+kind: Suite
+bundle: []
+cases:
+  - name: preset-invalid fails
+    object: {apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {selector: {}}}
+    expect: {allowed: false, rules: [preset-invalid]}
+  - name: preset-invalid passes
+    object: {apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ, value: UTC}]}}
+    expect: {allowed: true, rules: []}
+
+  - name: preset-conflict fails
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ, value: UTC}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app, env: [{name: TZ, value: CET}]}]
+    expect: {allowed: true, rules: [preset-conflict]}
+  - name: preset-conflict passes
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ, value: UTC}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app, env: [{name: TZ, value: UTC}]}]
+    expect: {allowed: true, rules: []}
+
+  - name: preset-opt-out fails
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app, annotations: {podpreset.admission.kubernetes.io/exclude: "True"}}
+      spec:
+        containers: [{name: app, image: app}]
+    expect: {allowed: true, rules: [preset-opt-out]}
+  - name: preset-opt-out passes
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app, annotations: {podpreset.admission.kubernetes.io/exclude: "true"}}
+      spec:
+        containers: [{name: app, image: app}]
+    expect: {allowed: true, rules: []}
+
+  - name: preset-reference fails
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ, value: UTC}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app, env: [{name: ZONE, value: $(TZ)}]}]
+    expect: {allowed: true, rules: [preset-reference]}
+  - name: preset-reference passes
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ, value: UTC}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app, args: [$(TZ)]}]
+    expect: {allowed: true, rules: []}
+
+  - name: preset-undecided fails
+    phase: mutate
+    complete: false
+    bundle: [{apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: tz}, spec: {namespaceSelector: {matchLabels: {a: b}}, env: [{name: TZ, value: UTC}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app}]
+    expect: {allowed: false, rules: [preset-undecided]}
+  - name: preset-undecided passes
+    phase: mutate
+    complete: false
+    bundle: [{apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: tz}, spec: {namespaceSelector: {matchLabels: {a: b}}, env: [{name: TZ, value: UTC}]}}]
+    cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {a: b}}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app}]
+    expect: {allowed: true, rules: []}
