@@ -15,6 +15,8 @@ pub(crate) const VERSION: &str =
     concat!(env!("CARGO_PKG_VERSION"), " (module sha256:", env!("USHER_MODULE_SHA256"), ")");
 
 pub(crate) static COMPONENT: &[u8] = built!("usher.wasm");
+pub(crate) static KUBEWARDEN_MODULE: &[u8] = built!("usher.kubewarden.wasm");
+pub(crate) static WIT: &[u8] = include_bytes!("../../../wit/policy.wit");
 
 /// The component in `file`, or else the built-in one.
 pub(crate) fn component(file: Option<&Path>) -> Result<Component> {

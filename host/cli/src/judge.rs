@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use usher_runtime::{Finding, Severity, Verdict};
 
-use crate::input::{Inputs, Located, Problem};
+use crate::input::{Inputs, LIVE_CLUSTER, Located, Problem};
 use crate::session::Session;
 use crate::{Exit, output};
 
@@ -86,7 +86,11 @@ impl<'i> Judgement<'i> {
     /// A gate that found nothing to check has not done its job.
     pub(crate) fn require_objects(&mut self, paths: &[PathBuf]) {
         if self.objects.is_empty() && self.exit() != Exit::Trouble {
-            self.problems.push(Problem::error(output::paths(paths), None, "no Kubernetes objects found"));
+            self.problems.push(Problem::error(
+                if paths.is_empty() { LIVE_CLUSTER.into() } else { output::paths(paths) },
+                None,
+                "no Kubernetes objects found",
+            ));
         }
     }
 

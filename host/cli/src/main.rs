@@ -5,13 +5,12 @@ mod commands;
 mod embedded;
 mod input;
 mod judge;
+mod live;
 mod output;
 mod session;
 mod suite;
 
 use std::process::ExitCode;
-
-use clap::Parser;
 
 /// How a run ended. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +29,7 @@ impl Exit {
 }
 
 fn main() -> ExitCode {
-    let exit = commands::run(args::Cli::parse()).unwrap_or_else(|error| {
+    let exit = commands::run(args::Cli::from_command_line()).unwrap_or_else(|error| {
         output::complain(&error);
         Exit::Trouble
     });

@@ -8,8 +8,8 @@ use crate::bindings::exports::usher::policy::engine::Guest;
 use crate::catalog::{Catalog, Change};
 use crate::instance::{Budget, Instance};
 use crate::{
-    Component, Error, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements,
-    Preview, Propagation, RuleInfo,
+    Component, Error, Footprint, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
+    Placements, Preview, Propagation, RuleInfo,
 };
 
 /// The loaded objects, and an instance for each thread that calls at once.
@@ -117,6 +117,11 @@ impl Runtime {
     pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Error> {
         self.call(|engine, store| engine.call_explain_terminating(store, target, namespace, complete))?
             .map_err(Error::Failed)
+    }
+
+    /// What to register a webhook for, given the namespaces that it leaves out.
+    pub fn webhook_footprint(&self, excluded: &[String]) -> Result<Footprint, Error> {
+        self.call(|engine, store| engine.call_webhook_footprint(store, excluded))?.map_err(Error::Failed)
     }
 
     /// Every rule, in the order of their ids.

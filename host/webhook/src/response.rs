@@ -40,12 +40,13 @@ struct Status<'v> {
 
 /// The JSON of the AdmissionReview v1 that answers a request.
 pub fn admission_review(verdict: &Verdict) -> Vec<u8> {
+    let patch = verdict.patch.as_ref().filter(|_| verdict.allowed);
     let response = Response {
         uid: &verdict.uid,
         allowed: verdict.allowed,
         status: verdict.message.as_deref().map(|message| Status { code: 403, reason: "Forbidden", message }),
-        patch_type: verdict.patch.as_ref().map(|_| "JSONPatch"),
-        patch: verdict.patch.as_ref().map(|patch| BASE64_STANDARD.encode(patch)),
+        patch_type: patch.map(|_| "JSONPatch"),
+        patch: patch.map(|patch| BASE64_STANDARD.encode(patch)),
         warnings: &verdict.warnings,
         audit_annotations: verdict.audit_annotations.iter().map(|(key, value)| (&**key, &**value)).collect(),
     };

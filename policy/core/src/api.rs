@@ -138,6 +138,15 @@ pub struct Collection {
     pub namespace: String,
 }
 
+#[derive(Clone, Debug)]
+pub struct Footprint {
+    pub protected: Vec<Collection>,
+    pub owners: Vec<Collection>,
+    pub levels: Vec<(String, Level)>,
+    pub cloudstack: bool,
+    pub warnings: Vec<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GetQuestion {
     pub collection: Collection,

@@ -1,8 +1,8 @@
 //! The functions of the WIT interface.
 
 use crate::api::{
-    Failure, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements, Preview, Propagation,
-    RuleInfo,
+    Failure, Footprint, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements, Preview,
+    Propagation, RuleInfo,
 };
 use crate::json::{self, Arena, FieldPath};
 use crate::ownership::preview;
@@ -10,7 +10,7 @@ use crate::review::{Request, decide};
 use crate::rule::Report;
 use crate::store::facts::Facts;
 use crate::store::{BUNDLE_INVALID, Store};
-use crate::{placement, registry, selector};
+use crate::{footprint, placement, registry, selector};
 
 /// The loaded objects, and the calls that judge by them. `wit/policy.wit` has the contract of each.
 #[derive(Default)]
@@ -107,6 +107,11 @@ impl Engine {
             target,
             namespace,
         )
+    }
+
+    /// What to register a webhook for.
+    pub fn webhook_footprint(&self, excluded: &[String]) -> Result<Footprint, Failure> {
+        footprint::of(&self.store, excluded)
     }
 
     /// Every rule, in the order of their ids.

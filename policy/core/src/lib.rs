@@ -9,6 +9,7 @@ mod affinity;
 mod api;
 mod cloudstack;
 mod engine;
+mod footprint;
 mod json;
 mod kube;
 pub mod kubewarden;

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use bindings::exports::usher::policy::engine::Guest;
 use bindings::usher::policy::types as wit;
 use usher_core::{
-    Engine, Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions, Placements,
-    Preview, Propagation, RuleInfo,
+    Engine, Failure, Footprint, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
+    Placements, Preview, Propagation, RuleInfo,
 };
 
 // Results are the core's own types. Arguments that hold an enum are converted below.
@@ -41,6 +41,7 @@ mod bindings {
             "usher:policy/types@0.1.0/preemption": usher_core::Preemption,
             "usher:policy/types@0.1.0/placement": usher_core::Placement,
             "usher:policy/types@0.1.0/placements": usher_core::Placements,
+            "usher:policy/types@0.1.0/footprint": usher_core::Footprint,
             "usher:policy/types@0.1.0/level": usher_core::Level,
             "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
         },
@@ -91,6 +92,10 @@ impl Guest for Usher {
 
     fn explain_terminating(target: String, namespace: String, complete: bool) -> Result<Preview, Failure> {
         ENGINE.with_borrow(|engine| engine.explain_terminating(&target, &namespace, complete))
+    }
+
+    fn webhook_footprint(excluded: Vec<String>) -> Result<Footprint, Failure> {
+        ENGINE.with_borrow(|engine| engine.webhook_footprint(&excluded))
     }
 
     fn rules() -> Vec<RuleInfo> {

@@ -2,11 +2,17 @@
 
 pub(crate) mod check;
 pub(crate) mod explain;
+pub(crate) mod export;
+pub(crate) mod manifests;
 pub(crate) mod mutate;
+pub(crate) mod pipeline;
 pub(crate) mod place;
 pub(crate) mod preview_delete;
+mod reference;
 pub(crate) mod review;
 pub(crate) mod select;
+pub(crate) mod serve;
+pub(crate) mod snapshot;
 pub(crate) mod test;
 
 use anyhow::Result;
@@ -25,6 +31,14 @@ pub(crate) fn run(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::PreviewDelete(arguments) => preview_delete::run(&arguments, &shared),
         Command::Test(arguments) => test::run(&arguments, &shared),
         Command::Explain(arguments) => explain::run(&arguments, &shared),
+        Command::Serve(arguments) => serve::run(arguments, &shared),
+        Command::Manifests(arguments) => manifests::run(arguments, &shared),
+        Command::Snapshot(arguments) => snapshot::run(&arguments, &shared),
+        Command::Export(arguments) => export::run(&arguments, &shared),
+        Command::Krm(arguments) => pipeline::krm(&arguments, &shared),
+        Command::PostRender(strictness) => pipeline::post_render(strictness, &shared),
+        Command::Completions { shell } => reference::completions(shell),
+        Command::Man { folder } => reference::man(folder.as_deref()),
     }
 }
 

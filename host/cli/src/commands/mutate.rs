@@ -1,7 +1,6 @@
 //! `usher mutate`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -13,7 +12,7 @@ use crate::args::Shared;
 use crate::input::{self, Input, Inputs, Purpose};
 use crate::judge::{Judged, Judgement, Keep, Strictness, judge};
 use crate::output::text::Printer;
-use crate::output::{self, json};
+use crate::output::{self, Staged, json};
 use crate::session::Session;
 
 #[derive(Args)]
@@ -142,23 +141,14 @@ fn replace_files(files: Vec<File<'_>>) -> Result<()> {
     let mut staged = Vec::new();
     for File { input, rewritten, .. } in files.into_iter().filter(|file| file.is_changed) {
         let Some(path) = &input.path else { continue };
-        staged.push(stage(path, &rewritten.into_bytes()).with_context(|| format!("cannot write {}", input.name))?);
+        staged
+            .push(Staged::new(path, &rewritten.into_bytes()).with_context(|| format!("cannot write {}", input.name))?);
     }
     let mut printer = Printer::stderr();
     printer.line(format_args!("{} changed", output::counted(staged.len(), "file")));
-    for (temporary, path) in staged {
-        temporary.persist(&path).with_context(|| format!("cannot replace {}", path.display()))?;
+    for file in staged {
+        let name = file.path.display().to_string();
+        file.commit().with_context(|| format!("cannot replace {name}"))?;
     }
     printer.finish()
-}
-
-fn stage(path: &Path, bytes: &[u8]) -> Result<(tempfile::TempPath, PathBuf)> {
-    // A symbolic link stays one, and its target changes.
-    let path = path.canonicalize()?;
-    let original = path.metadata()?;
-    let mut file = tempfile::Builder::new().prefix(".usher-").tempfile_in(path.parent().unwrap_or(&path))?;
-    file.write_all(bytes)?;
-    file.as_file().set_permissions(original.permissions())?;
-    file.as_file().sync_all()?;
-    Ok((file.into_temp_path(), path))
 }

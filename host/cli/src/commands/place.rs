@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use serde::Serialize;
-use usher_runtime::{Knowledge, PlaceOptions, Placement, Placements};
+use usher_cluster::Extent;
+use usher_runtime::{PlaceOptions, Placement, Placements};
 
 use super::ReportFormat;
 use crate::Exit;
@@ -36,7 +37,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
-    let session = Session::open(shared)?;
+    let (session, _) = Session::with_snapshot(shared, Extent::Scheduling)?;
     let inputs = input::read(&arguments.paths, Purpose::Manifests);
     let mut aside = Printer::stderr();
     aside.problems(&inputs.problems);
@@ -45,7 +46,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     let every_node = arguments.nodes || shared.verbose;
     let options = PlaceOptions {
         namespace: session.namespace.clone(),
-        complete: session.options.knowledge != Knowledge::Partial,
+        complete: session.is_complete(),
         independent: arguments.independent,
         details: every_node || !arguments.node.is_empty() || arguments.output == ReportFormat::Json,
     };

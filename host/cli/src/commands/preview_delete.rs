@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_runtime::{Affected, Knowledge, Preview, Propagation};
+use usher_cluster::Extent;
+use usher_runtime::{Affected, Preview, Propagation};
 
 use crate::Exit;
 use crate::args::Shared;
@@ -42,8 +43,10 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
-    let Session { runtime, namespace, options, .. } = Session::open(shared)?;
-    let (target, complete) = (&arguments.target, options.knowledge != Knowledge::Partial);
+    ensure!(shared.live || !shared.cluster.is_empty(), "give the cluster with --cluster or --live");
+    let (session, _) = Session::with_snapshot(shared, Extent::Everything)?;
+    let (target, complete) = (&arguments.target, session.is_complete());
+    let Session { runtime, namespace, .. } = session;
     let policy = arguments.cascade.map(|cascade| match cascade {
         Cascade::Foreground => Propagation::Foreground,
         Cascade::Background => Propagation::Background,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
 
 use crate::args::Shared;
 use crate::output::text::{ERROR, GOOD, Inert, Printer};
@@ -39,7 +39,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     let (mut passed, mut failed, mut exit) = (0, 0, Exit::Done);
     for file in suite::find(&arguments.paths)? {
         let name = file.display().to_string();
-        let mut results = TestSuite::new(&name);
+        let mut results = output::ci::junit_suite(&name);
         match suite::read(&file).with_context(|| name.clone()) {
             Err(error) => {
                 output::complain(&error);

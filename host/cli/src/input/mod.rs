@@ -16,13 +16,22 @@ pub(crate) use walk::files_under;
 use crate::{Exit, output};
 
 pub(crate) const STANDARD_INPUT: &str = "<stdin>";
+pub(crate) const LIVE_CLUSTER: &str = "<cluster>";
 
 /// What files are read for, which decides what a folder may leave out.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Manifests,
+    /// Whatever files a commit touches, of which only some are manifests.
+    Changed,
     Bundle,
     Cluster,
+}
+
+impl Purpose {
+    fn is_for_checking(self) -> bool {
+        matches!(self, Self::Manifests | Self::Changed)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -190,7 +199,7 @@ pub(crate) fn read(paths: &[PathBuf], purpose: Purpose) -> Inputs {
         match result {
             Ok(mut input) => {
                 input.is_fragment =
-                    purpose == Purpose::Manifests && input.path.as_deref().is_some_and(|path| patches.contains(path));
+                    purpose.is_for_checking() && input.path.as_deref().is_some_and(|path| patches.contains(path));
                 inputs.add(input);
             }
             Err(problem) if problem.gravity == Gravity::Note && purpose == Purpose::Bundle => {}

@@ -13,14 +13,15 @@ pub(super) struct Found {
 }
 
 pub(super) fn expand(path: &Path, purpose: Purpose) -> Vec<Result<Found, Problem>> {
-    if !path.is_dir() {
-        return vec![Ok(Found { path: path.into(), may_skip: false })];
-    }
     let judge = |file: PathBuf| match why_skipped(path, &file, purpose) {
         Some(why) => Err(Problem::skipped(&file, why)),
         None => Ok(Found { path: file, may_skip: true }),
     };
-    files_under(path, purpose == Purpose::Manifests).map(|file| file.and_then(judge)).collect()
+    match (path.is_dir(), purpose) {
+        (true, _) => files_under(path, purpose.is_for_checking()).map(|file| file.and_then(judge)).collect(),
+        (false, Purpose::Changed) => vec![judge(path.into())],
+        (false, _) => vec![Ok(Found { path: path.into(), may_skip: false })],
+    }
 }
 
 /// The YAML and JSON files below a folder, in name order.

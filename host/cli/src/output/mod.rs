@@ -4,6 +4,7 @@ pub(crate) mod cascade;
 pub(crate) mod ci;
 pub(crate) mod json;
 pub(crate) mod placement;
+mod staged;
 pub(crate) mod text;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -12,6 +13,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub(crate) use staged::Staged;
 
 /// Fewer steps than this end before anyone could read a bar.
 const LONG_RUN: usize = 1000;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use usher_runtime::{Exempted, Finding};
 
 use super::counted;
-use crate::input::{Gravity, Located, Problem};
+use crate::input::{Gravity, LIVE_CLUSTER, Located, Problem};
 use crate::judge::{Judged, Judgement};
 
 pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -114,6 +114,10 @@ impl Printer {
     fn annotated(&mut self, style: Style, label: &str, object: &Located<'_>, finding: &Finding, footer: &str) {
         self.headline(style, format_args!("{label}[{}]", finding.rule), &finding.message);
         let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
+        // A live cluster has no lines to show.
+        if object.input.name == LIVE_CLUSTER {
+            return self.place(format_args!("{object}{field}"), None, None, Some(footer));
+        }
         let (file, line) = (&object.input.name, object.line_of(&finding.pointer));
         let source = object.input.manifest.line_text(line).map(excerpt);
         self.place(format_args!("{file}:{line}: {object}{field}"), Some(line), source.as_deref(), Some(footer));

@@ -144,7 +144,7 @@ fn reply(verdict: &Verdict) -> String {
         out.push_str(r#","message":"#);
         write_quoted(&mut out, message);
     }
-    if let Some(object) = &verdict.patch {
+    if let Some(object) = verdict.patch.as_ref().filter(|_| verdict.allowed) {
         out.extend([r#","mutated_object":"#, object]);
     }
     if !verdict.warnings.is_empty() {

@@ -176,6 +176,7 @@ impl Collector<'_> {
         while let Some(task) = self.queue.pop() {
             match task {
                 Task::Examine(id) => self.examine(id),
+                Task::LookAgain(id) => self.look_again(id),
                 Task::Orphan(id) => self.orphan(id),
             }
         }
@@ -329,11 +330,27 @@ impl Collector<'_> {
         if !waiting || self.world.objects[id].dependents == 0 {
             return self.delete(id, self.world.objects[id].finalizer);
         }
-        // The cycle breaker. Its edit makes the collector's own delete fail, to be tried again later.
-        let suspects_cycle =
-            self.dependents(id).into_iter().any(|link| self.world.objects[self.graph.links[link].dependent].has_waited);
-        if !(suspects_cycle && self.loosen(id, &stale)) {
+        // The edit makes the collector's own delete fail, to be tried again later.
+        if !(self.suspects_cycle(id) && self.loosen(id, &stale)) {
+            // The waiting owner queues the object twice, and the second look may come much later.
+            self.queue.push(Task::LookAgain(id));
             self.delete(id, Propagation::Foreground);
+        }
+    }
+
+    /// The collector's cycle breaker fires on any dependent that waits, cycle or not.
+    fn suspects_cycle(&self, id: Id) -> bool {
+        self.dependents(id).into_iter().any(|link| self.world.objects[self.graph.links[link].dependent].has_waited)
+    }
+
+    fn look_again(&mut self, id: Id) {
+        let links: Vec<_> = self.graph.links_of(id).filter(|&link| self.world.ties[link].stands()).collect();
+        let is_awaited = |&link: &usize| {
+            self.world.ties[link] == Tie::Blocking
+                && self.graph.links[link].owner.is_some_and(|owner| self.world.is_waiting(owner))
+        };
+        if self.world.objects[id].life == Life::Terminating && links.iter().any(is_awaited) && self.suspects_cycle(id) {
+            self.loosen(id, &links);
         }
     }
 

@@ -9,6 +9,8 @@ use super::graph::Id;
 pub(super) enum Task {
     /// Look at an object's owners, or at what it waits for.
     Examine(Id),
+    /// A second look that began before the collector heard of the first one's delete.
+    LookAgain(Id),
     /// Take an owner out of its dependents' references.
     Orphan(Id),
 }
@@ -29,6 +31,7 @@ impl Queue {
     pub(super) fn push(&mut self, task: Task) {
         self.arrivals += 1;
         let rank = match self.schedule {
+            0 if matches!(task, Task::LookAgain(_)) => return,
             0 => self.arrivals,
             1 => u64::MAX - self.arrivals,
             seed => xxhash_rust::xxh64::xxh64(&self.arrivals.to_le_bytes(), seed),

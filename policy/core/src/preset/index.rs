@@ -57,7 +57,7 @@ impl Presets {
     }
 
     /// Every preset that could reach a namespace.
-    pub(super) fn reaching(&self, namespace: &str) -> impl Iterator<Item = &Preset> {
+    pub(crate) fn reaching(&self, namespace: &str) -> impl Iterator<Item = &Preset> {
         self.groups(namespace).flat_map(|group| group.shelf.iter()).map(|preset| &**preset)
     }
 

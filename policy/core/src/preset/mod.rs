@@ -29,7 +29,7 @@ pub(crate) struct Preset {
     scope: Scope,
     selector: Selector,
     /// Empty, so matching all, unless the preset is cluster-wide.
-    namespace_selector: Selector,
+    pub(crate) namespace_selector: Selector,
     /// The lists, as compact JSON.
     entries: Box<str>,
     annotation_key: Box<str>,

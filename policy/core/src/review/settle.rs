@@ -63,7 +63,7 @@ pub(super) fn settle(review: &Review<'_>, drafts: Vec<Draft>, leniency: &Lenienc
         uid: review.uid.into(),
         namespace: review.namespace.into(),
         allowed: denials == 0,
-        patch: patch.filter(|_| denials == 0),
+        patch,
         message: (denials > 0).then(|| lines(Severity::Deny).collect::<Vec<_>>().join("\n")),
         warnings: lines(Severity::Warn).collect(),
         audit_annotations: audit_annotations(&findings, &exempted),

@@ -4,6 +4,8 @@
 mod admission;
 mod fixtures;
 mod lowering;
+mod ownership;
+mod placement;
 mod policy;
 mod properties;
 #[path = "../../../../tests/support/recorded.rs"]

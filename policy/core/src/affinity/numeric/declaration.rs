@@ -16,7 +16,7 @@ const LONGEST_LIST: u64 = 1000;
 /// A label that holds an integer from 0 to `max`.
 #[derive(PartialEq)]
 pub(crate) struct Declaration {
-    pub(super) key: Box<str>,
+    pub(crate) key: Box<str>,
     pub(super) max: u64,
 }
 
@@ -64,7 +64,7 @@ impl Declaration {
 }
 
 impl Policies {
-    pub(super) fn declarations(&self) -> impl Iterator<Item = &Declaration> + Clone {
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = &Declaration> + Clone {
         self.iter().flat_map(|policy| &policy.numeric_labels)
     }
 
