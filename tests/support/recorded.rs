@@ -72,15 +72,18 @@ pub fn admissions(set: &str) -> Vec<Admission> {
     cases(set).into_iter().map(read).collect()
 }
 
+pub fn plural(kind: &str) -> String {
+    match kind.to_lowercase() {
+        name if name.ends_with('s') => name + "es",
+        name => name.strip_suffix('y').map_or_else(|| format!("{name}s"), |stem| format!("{stem}ies")),
+    }
+}
+
 fn request(recorded: &Value) -> Value {
     let subject = if recorded["object"].is_null() { &recorded["oldObject"] } else { &recorded["object"] };
     let api_version = subject["apiVersion"].as_str().unwrap();
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-    let plural = match subject["kind"].as_str().unwrap() {
-        "PriorityClass" => "priorityclasses".into(),
-        "NetworkPolicy" => "networkpolicies".into(),
-        kind => format!("{}s", kind.to_lowercase()),
-    };
+    let plural = plural(subject["kind"].as_str().unwrap());
     let mut request = json!({
         "uid": "case",
         "kind": {"group": group, "version": version, "kind": subject["kind"]},

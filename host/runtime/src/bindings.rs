@@ -1,7 +1,7 @@
 //! The WIT types, and what the generator leaves out.
 #![allow(missing_docs, unreachable_pub)]
 
-pub(crate) use self::usher::policy::types;
+pub(crate) use self::exports::usher::policy::types;
 use types::{Candidate, Finding, Knowledge, LoadReport, ObjectKey, Options, Placements, Rejection, Severity};
 
 wasmtime::component::bindgen!({

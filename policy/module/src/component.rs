@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use bindings::exports::usher::policy::engine::Guest;
-use bindings::usher::policy::types as wit;
+use bindings::exports::usher::policy::types as wit;
 use usher_core::{
     Engine, Failure, Footprint, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
     Placements, Preview, Propagation, RuleInfo,

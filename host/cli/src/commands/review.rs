@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use usher_runtime::{Error, Phase, Verdict};
+use usher_runtime::{Phase, Verdict};
 
 use crate::args::Shared;
 use crate::input::{self, Inputs, Problem};
@@ -58,11 +58,14 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     Ok(answering.exit)
 }
 
+fn is_json(line: &[u8]) -> bool {
+    serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
+}
+
 impl Answering<'_> {
     /// Answers line by line for as long as each line is a whole review, so that it can serve a pipe.
     fn stream(&mut self, name: &str, stream: impl Read) -> Result<()> {
-        let mut reader = BufReader::with_capacity(1 << 16, stream);
-        let (mut line, mut is_one_a_line) = (Vec::new(), false);
+        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, stream), Vec::new());
         for number in 1.. {
             if reader.buffer().is_empty() {
                 output::unless_pipe_closed(self.out.flush())?;
@@ -71,32 +74,32 @@ impl Answering<'_> {
             if reader.read_until(b'\n', &mut line)? == 0 {
                 break;
             }
-            if line.trim_ascii().is_empty() {
-                continue;
-            }
-            match self.session.review(&line, Phase::Both) {
-                Err(Error::Failed(_))
-                    if !is_one_a_line && serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_err() =>
-                {
-                    let mut whole = [vec![b'\n'; number - 1], line].concat();
-                    reader.read_to_end(&mut whole)?;
-                    return self.documents(name, whole);
+            match self.judge_line(name, number, &line) {
+                Some(Err(_)) if !is_json(&line) => {
+                    let mut rest = [vec![b'\n'; number - 1], line].concat();
+                    reader.read_to_end(&mut rest)?;
+                    return self.rest(name, &rest);
                 }
-                result => self.answer(result.map_err(|error| {
-                    Problem::error(name, Some(number), format_args!("{:#}", anyhow::Error::from(error)))
-                }))?,
+                judged => judged.map_or(Ok(()), |result| self.answer(result))?,
             }
-            is_one_a_line = true;
         }
         Ok(())
     }
 
-    fn documents(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {
-        let inputs = Inputs::of_bytes(name, bytes);
+    /// None for a blank line.
+    fn judge_line(&self, name: &str, number: usize, line: &[u8]) -> Option<Result<Verdict, Problem>> {
+        let problem = |error| Problem::error(name, Some(number), format_args!("{:#}", anyhow::Error::from(error)));
+        (!line.trim_ascii().is_empty()).then(|| self.session.review(line, Phase::Both).map_err(problem))
+    }
+
+    /// What follows a line that is not JSON: documents of several lines, or else more lines after a broken one.
+    fn rest(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let (inputs, lines) = (Inputs::of_bytes(name, bytes.into()), || bytes.split(|&byte| byte == b'\n'));
+        if inputs.has_errors() && lines().any(|line| line.starts_with(b"{") && is_json(line)) {
+            return lines().zip(1..).try_for_each(|(line, number)| self.judge_line(name, number, line).map_or(Ok(()), |result| self.answer(result)));
+        }
         self.complain(&inputs.problems)?;
-        inputs.objects().try_for_each(|review| {
-            self.answer(self.session.review(review.json.as_bytes(), Phase::Both).map_err(|error| review.problem(error)))
-        })
+        inputs.objects().try_for_each(|review| self.answer(self.session.review(review.json.as_bytes(), Phase::Both).map_err(|error| review.problem(error))))
     }
 
     fn answer(&mut self, result: Result<Verdict, Problem>) -> Result<()> {

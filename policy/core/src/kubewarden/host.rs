@@ -56,7 +56,14 @@ impl<'h> Lookups<'h> {
             collection("usher.dev/v1alpha1", "ClusterPodPreset", ""),
         ];
         for kind in kinds {
-            let Ok(list) = self.list(&kind, "") else { continue };
+            let list = match self.list(&kind, "") {
+                Ok(list) => list,
+                // It was granted and failed. A pod without its presets would be a wrong answer.
+                Err(error) if error.contains("Callback evaluation failure") && !is_not_found(&error) => {
+                    return Err(Failure::input(format!("cannot list the cluster's presets: {error}; retry")));
+                }
+                Err(_) => continue,
+            };
             let arena = Arena::new();
             for preset in json::parse(&arena, &list)?.get("items").items() {
                 let is_overridden = settings.get("objects").items().any(|own| identity(own) == identity(preset));

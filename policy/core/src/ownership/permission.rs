@@ -109,7 +109,7 @@ fn check_blocking(review: &Review<'_>, reference: Json<'_>) {
         ),
         None => Ok(false),
     });
-    if matches!(specific, Ok(true)) {
+    if matches!(specific, Ok(true) | Err(Unknown::Pending)) {
         return;
     }
     let (path, user) = (reference.path_to("blockOwnerDeletion"), review.user.get("username"));

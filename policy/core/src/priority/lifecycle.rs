@@ -9,6 +9,7 @@ use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
 use crate::selector::Selector;
 use crate::store::Role;
+use crate::store::facts::Unknown;
 use crate::store::object::{Body, Object};
 use crate::words::{counted, listed};
 
@@ -45,7 +46,7 @@ fn check_pod(review: &Review<'_>) {
     let path = || pod.spec.path_to(CLASS_FIELD);
     let class = match review.class(name) {
         Ok(class) => class,
-        Err(why @ crate::store::facts::Unknown::LookupFailed(_)) if review.is_behind_server() => {
+        Err(why @ Unknown::LookupFailed(_)) if review.is_behind_server() => {
             return review.unchecked(&DEPRECATED, path(), format_args!("PriorityClass {name:?}"), why);
         }
         Err(_) => return,

@@ -116,6 +116,7 @@ impl<'a> Review<'a> {
             Unknown::LookupFailed(reason) => {
                 (reason, "retry, and check usher's access to the API server if it persists")
             }
+            Unknown::Pending => return,
             Unknown::NotLoaded if self.is_behind_server() => {
                 ("usher was not told", "retry once usher runs with --live")
             }

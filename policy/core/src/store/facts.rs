@@ -19,6 +19,8 @@ use crate::{Map, Set};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Unknown<'a> {
     NotLoaded,
+    /// It is being asked for. What this round finds is thrown away.
+    Pending,
     /// The host tried, and says why it failed.
     LookupFailed(&'a str),
 }
@@ -68,7 +70,7 @@ impl<'a> Facts<'a> {
             Some(Answer::Unknown(reason)) => Err(Unknown::LookupFailed(reason)),
             None => {
                 self.pending.borrow_mut().push(question);
-                Err(Unknown::NotLoaded)
+                Err(Unknown::Pending)
             }
         }
     }

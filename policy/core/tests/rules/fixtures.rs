@@ -1,8 +1,9 @@
-//! Small objects, and an engine that takes and gives `serde_json` values.
+//! An engine that takes and gives `serde_json` values.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use usher_core::{Engine, Knowledge, Options, Origin, Outcome, Phase, Verdict};
 
+pub use crate::objects::*;
 use crate::recorded::{bytes, patched};
 
 pub struct Usher {
@@ -68,57 +69,4 @@ fn decided(outcome: Outcome) -> Verdict {
 /// Each finding as `Deny rule-id` or `Warn rule-id`.
 pub fn found(verdict: &Verdict) -> Vec<String> {
     verdict.findings.iter().map(|finding| format!("{:?} {}", finding.severity, finding.rule)).collect()
-}
-
-pub fn merged(mut base: Value, more: Value) -> Value {
-    json_patch::merge(&mut base, &more);
-    base
-}
-
-pub fn object(api_version: &str, kind: &str, name: &str, more: Value) -> Value {
-    merged(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}), more)
-}
-
-pub fn pod(more: Value) -> Value {
-    let base =
-        json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "web", "image": "web"}]}});
-    object("v1", "Pod", "web", merged(base, more))
-}
-
-pub fn deployment(pod: &Value) -> Value {
-    let template = json!({"metadata": merged(pod["metadata"].clone(), json!({"name": null})), "spec": pod["spec"]});
-    object(
-        "apps/v1",
-        "Deployment",
-        "web",
-        json!({"spec": {"replicas": 4, "selector": {"matchLabels": {"app": "web"}}, "template": template}}),
-    )
-}
-
-/// The Pod that a controller would make.
-pub fn pod_of(workload: &Value) -> Value {
-    object("v1", "Pod", "web-1", workload["spec"]["template"].clone())
-}
-
-pub fn policy(spec: Value) -> Value {
-    object("usher.dev/v1alpha1", "Policy", "platform", json!({"spec": spec}))
-}
-
-pub fn class(name: &str, value: i32) -> Value {
-    object("scheduling.k8s.io/v1", "PriorityClass", name, json!({"value": value}))
-}
-
-pub fn preset(name: &str, spec: Value) -> Value {
-    object("settings.k8s.io/v1alpha1", "PodPreset", name, json!({"spec": spec}))
-}
-
-pub fn create(object: &Value) -> Value {
-    json!({"uid": "u", "operation": "CREATE", "namespace": "shop", "object": object, "userInfo": {"username": "ada", "groups": ["tenants"]}})
-}
-
-pub fn update(old: &Value, new: &Value) -> Value {
-    let mut request = merged(create(new), json!({"operation": "UPDATE"}));
-    request["object"] = new.clone();
-    request["oldObject"] = old.clone();
-    request
 }

@@ -7,8 +7,6 @@ use usher_core::Phase;
 use crate::fixtures::*;
 use crate::recorded::list;
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-
 fn declaring(key: &str, max: Option<i64>) -> Usher {
     Usher::new(&[policy(json!({"numericLabels": [{"key": key, "max": max}]}))])
 }

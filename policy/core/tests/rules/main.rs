@@ -1,9 +1,11 @@
 //! The rules, called natively: no wasmtime, so they build and run in seconds.
-#![allow(clippy::unwrap_used, clippy::panic, unreachable_pub)]
+#![allow(clippy::unwrap_used, clippy::panic, dead_code, unreachable_pub)]
 
 mod admission;
 mod fixtures;
 mod lowering;
+#[path = "../../../../tests/support/objects.rs"]
+mod objects;
 mod ownership;
 mod placement;
 mod policy;

@@ -34,10 +34,7 @@ fn gives_the_recorded_ends() {
 
 /// An object whose uid is its name, with a blocking reference to each owner.
 fn owned(api_version: &str, kind: &str, name: &str, owners: &[&Value]) -> Value {
-    let reference = |owner: &&Value| {
-        let name = &owner["metadata"]["name"];
-        json!({"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name, "uid": name, "blockOwnerDeletion": true})
-    };
+    let reference = |owner: &&Value| reference_to(owner, true);
     object(
         api_version,
         kind,

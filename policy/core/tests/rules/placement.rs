@@ -6,11 +6,6 @@ use usher_core::{Failure, Origin, PlaceOptions, Placements};
 use crate::fixtures::*;
 use crate::recorded::bytes;
 
-fn node(name: &str, more: Value) -> Value {
-    let base = json!({"metadata": {"labels": {"kubernetes.io/hostname": name}}, "status": {"allocatable": {"cpu": "2", "pods": "10"}}});
-    object("v1", "Node", name, merged(base, more))
-}
-
 fn three_nodes() -> Vec<Value> {
     ["a", "b", "c"].map(|name| node(name, json!({}))).into()
 }

@@ -20,10 +20,6 @@ fn with_class(name: &str) -> Value {
     pod(json!({"spec": {"priorityClassName": name}}))
 }
 
-fn named(name: &str, policy: Value) -> Value {
-    merged(policy, json!({"metadata": {"name": name}}))
-}
-
 fn refusal(policies: &[Value]) -> String {
     let reports = Usher::new(&[]).engine.load(Origin::Bundle, "shop", &bytes(policies));
     reports.first().map(|report| report.findings[0].line()).unwrap_or_default()

@@ -5,8 +5,6 @@ use usher_core::Phase;
 
 use crate::fixtures::*;
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-
 fn annotated(mode: &str, more: Value) -> Value {
     pod(merged(json!({"metadata": {"annotations": {"usher.dev/affinity": mode}}}), more))
 }

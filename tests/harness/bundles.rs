@@ -1,0 +1,67 @@
+//! The shipped bundles, the examples of each rule, and `usher test` itself.
+
+use serde_json::{Value, json};
+
+use crate::support::cli::{Scratch, objects_in, runtime};
+use crate::support::recorded::{list, repository};
+
+#[test]
+fn every_bundle_has_a_suite_that_passes() {
+    let folders = std::fs::read_dir(repository().join("bundles")).unwrap().map(|entry| entry.unwrap().path());
+    let bundles: Vec<_> = folders.filter(|folder| folder.is_dir() && !folder.ends_with("examples")).collect();
+    assert!(bundles.len() >= 8);
+    for bundle in bundles {
+        Scratch::new().sh(&format!("usher test {bundle:?}")).exits(0);
+    }
+}
+
+#[test]
+fn every_rule_has_an_explanation_a_failing_example_and_a_passing_one() {
+    Scratch::new().sh("usher test $REPOSITORY/tests/examples").exits(0);
+    let suites = std::fs::read_dir(repository().join("tests/examples")).unwrap().flat_map(|entry| objects_in(std::fs::read(entry.unwrap().path()).unwrap()));
+    let cases: Vec<Value> = suites.flat_map(|suite| list(&suite["cases"]).to_vec()).collect();
+    for rule in runtime(&[], &[]).rules().unwrap() {
+        let expected = |outcome| cases.iter().find(|case| case["name"] == format!("{} {outcome}", rule.id)).map(|case| case["expect"]["rules"].clone());
+        assert_eq!([expected("fails"), expected("passes")], [Some(json!([rule.id])), Some(json!([]))], "the examples of {}", rule.id);
+        assert!(rule.summary.ends_with('.') && rule.explanation.len() > 60, "the explanation of {}", rule.id);
+    }
+}
+
+const PRESET: &str = "{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ}]}}";
+
+fn with_cases(cases: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("policy/preset.yaml", format!("---\n{PRESET}"));
+    scratch.write("policy/tests/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n");
+    scratch.write("policy/tests/suite.yaml", format!("apiVersion: usher.dev/v1alpha1\nkind: Suite\ncases: [{cases}]\n"));
+    scratch
+}
+
+#[test]
+fn a_suite_cannot_pass_by_accident() {
+    let table = [
+        ("{name: a, object: pod.yaml, expect: {allowed: false}}", 1, "expected it to be denied, but it is allowed"),
+        ("{name: a, object: pod.yaml, expect: {allowed: true, rules: [preset-conflict]}}", 1, "expected rules [preset-conflict], but got []"),
+        ("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}", 1, "+    - name: TZ"),
+        ("{name: a, object: pod.yaml, expect: {allowed: true, rule: []}}", 2, "line 3: unknown field `rule`"),
+        ("{name: a, object: pod.yaml, expect: {allowed: false, allowed: true}}", 2, "given twice"),
+        ("{name: a, object: pod.yaml}", 2, "missing field `expect`"),
+        ("{name: a, object: pod.yaml, expect: {}}", 2, "missing field `allowed`"),
+        ("{name: a, object: gone.yaml, expect: {allowed: false}}", 2, "gone.yaml: cannot read it"),
+        ("", 2, "the suite has no cases"),
+    ];
+    for (cases, status, message) in table {
+        with_cases(cases).sh("usher test policy").exits(status).says(message);
+    }
+    with_cases("{name: a, object: pod.yaml, expect: {allowed: true}}").sh("usher test policy --filter b").exits(2).says("no case to run");
+    Scratch::new().sh("usher test").exits(2).says("no case to run");
+}
+
+#[test]
+fn update_writes_expected_objects_and_no_verdict() {
+    let scratch = with_cases("{name: good, object: pod.yaml, expect: {allowed: true, object: out/pod.yaml}}, {name: bad, object: pod.yaml, expect: {allowed: false}}");
+    scratch.sh("usher test policy --filter good").exits(1).says("--update writes it");
+    scratch.sh("usher test policy --update").exits(1).says("1 passed, 1 failed");
+    scratch.sh("usher test policy --filter good").exits(0);
+    assert_eq!(objects_in(scratch.read("policy/tests/out/pod.yaml"))[0]["spec"]["containers"][0]["env"], json!([{"name": "TZ"}]));
+}

@@ -1,0 +1,15 @@
+//! The built component and binary, used from outside. No control plane is needed.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod bundles;
+mod commands;
+mod compatibility;
+mod conformance;
+mod docs;
+mod hosts;
+mod kubewarden;
+mod pipelines;
+mod sandbox;
+mod serve;
+#[path = "../support/mod.rs"]
+mod support;
