@@ -10,6 +10,14 @@ use usher_runtime::{Component, Layout};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
+/// Less inlining and no unrolling take a quarter off the module, at a few percent of its speed.
+const CODEGEN: [&str; 4] = [
+    "-Ctarget-feature=+simd128",
+    "-Cllvm-args=-inline-threshold=90",
+    "-Cllvm-args=-unroll-max-count=1",
+    "-Cno-vectorize-loops",
+];
+
 /// Fills the module's waPC imports, so that the component has none. No WIT export reaches them.
 const WAPC_ADAPTER: &str = r#"(module
     (func (export "__guest_request") (param i32 i32) unreachable)
@@ -69,7 +77,7 @@ fn build_module(root: &Path, out: &Path) -> Result<Vec<u8>> {
     // build, test and clippy reuse one module, without waiting for the outer cargo's lock.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("module");
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
+    let mut flags: Vec<_> = CODEGEN.map(String::from).into();
     // Paths reach the module in panic messages, and would make its bytes depend on the machine.
     let registries =
         cargo_home.and_then(|home| fs::read_dir(home.join("registry/src")).ok()).into_iter().flatten().flatten();

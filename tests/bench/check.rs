@@ -15,7 +15,8 @@ fn write_deployments(scratch: &Scratch, name: &str, count: usize) {
     let mut file = std::io::BufWriter::new(std::fs::File::create(scratch.path(name)).unwrap());
     for index in 0..count {
         let template = merged(work::plain_pod(index), json!({"metadata": {"generateName": null, "namespace": null}}));
-        let object = merged(deployment(&template), json!({"metadata": {"name": format!("web-{index}"), "namespace": "shop"}}));
+        let object =
+            merged(deployment(&template), json!({"metadata": {"name": format!("web-{index}"), "namespace": "shop"}}));
         write!(file, "---\n{}", usher_manifest::to_yaml(&object.to_string()).unwrap()).unwrap();
     }
 }
@@ -29,13 +30,42 @@ pub(crate) fn beside_conftest() {
         let run = |(program, command, flag, policy): (&str, &str, &str, &str)| {
             // A home of its own, so that every run is a first one.
             let home = Scratch::new();
-            usage_of(tool(program).args([command, flag]).arg(inputs.join(policy)).arg(scratch.path(file)).env("HOME", home.path("")).current_dir(home.path("")))
+            usage_of(
+                tool(program)
+                    .args([command, flag])
+                    .arg(inputs.join(policy))
+                    .arg(scratch.path(file))
+                    .env("HOME", home.path(""))
+                    .current_dir(home.path("")),
+            )
         };
         (0..runs).map(|_| contenders.map(run)).collect()
     };
-    let medians = |runs: &[[Usage; 2]], of: fn(&Usage) -> f64| [0, 1].map(|side| median(runs.iter().map(|run| of(&run[side]))));
+    let medians =
+        |runs: &[[Usage; 2]], of: fn(&Usage) -> f64| [0, 1].map(|side| median(runs.iter().map(|run| of(&run[side]))));
     let (many, one) = (compare("many.yaml", 3), compare("one.yaml", 31));
-    row("`usher check`, 4,000 Deployments, CPU", "conftest", Unit::Seconds, medians(&many, |usage| usage.cpu), 1.0 / 25.0, Some(0.01));
-    row("the same, peak memory", "conftest", Unit::Bytes, medians(&many, |usage| usage.peak_memory), 0.1, Some(1.0 / 25.0));
-    row("`usher check`, one file, first run", "conftest", Unit::Seconds, medians(&one, |usage| usage.wall), 0.25, Some(0.1));
+    row(
+        "`usher check`, 4,000 Deployments, CPU",
+        "conftest",
+        Unit::Seconds,
+        medians(&many, |usage| usage.cpu),
+        1.0 / 25.0,
+        Some(0.01),
+    );
+    row(
+        "the same, peak memory",
+        "conftest",
+        Unit::Bytes,
+        medians(&many, |usage| usage.peak_memory),
+        0.1,
+        Some(1.0 / 25.0),
+    );
+    row(
+        "`usher check`, one file, first run",
+        "conftest",
+        Unit::Seconds,
+        medians(&one, |usage| usage.wall),
+        0.25,
+        Some(0.1),
+    );
 }

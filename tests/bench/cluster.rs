@@ -14,7 +14,10 @@ use crate::work;
 /// A CEL literal of a JSON value. Values are `dyn`, since CEL wants those of a map to be of one type.
 fn cel(value: &Value) -> String {
     match value {
-        Value::Object(members) => format!("{{{}}}", members.iter().map(|(key, member)| format!("{key:?}: dyn({})", cel(member))).collect::<Vec<_>>().join(", ")),
+        Value::Object(members) => format!(
+            "{{{}}}",
+            members.iter().map(|(key, member)| format!("{key:?}: dyn({})", cel(member))).collect::<Vec<_>>().join(", ")
+        ),
         scalar => scalar.to_string(),
     }
 }
@@ -25,25 +28,36 @@ fn injecting_policy() -> [Value; 2] {
     let (mut on_pod, mut on_container) = (Vec::new(), Vec::new());
     for preset in work::matching_presets() {
         let (metadata, spec) = (&preset["metadata"], &preset["spec"]);
-        let key = format!(r#""/metadata/annotations/podpreset.admission.kubernetes.io~1podpreset-{}""#, metadata["name"].as_str().unwrap());
+        let key = format!(
+            r#""/metadata/annotations/podpreset.admission.kubernetes.io~1podpreset-{}""#,
+            metadata["name"].as_str().unwrap()
+        );
         on_pod.push(add(&key, metadata["resourceVersion"].to_string()));
         on_pod.extend(list(&spec["volumes"]).iter().map(|volume| add(r#""/spec/volumes/-""#, cel(volume))));
         for container in 0..2 {
             let path = |list| format!(r#""/spec/containers/{container}/{list}""#);
-            on_container.extend(list(&spec["envFrom"]).iter().map(|source| add(&path("envFrom"), format!("[{}]", cel(source)))));
+            on_container.extend(
+                list(&spec["envFrom"]).iter().map(|source| add(&path("envFrom"), format!("[{}]", cel(source)))),
+            );
             on_container.extend(list(&spec["env"]).iter().map(|entry| add(&path("env/-"), cel(entry))));
-            on_container.extend(list(&spec["volumeMounts"]).iter().map(|entry| add(&path("volumeMounts/-"), cel(entry))));
+            on_container
+                .extend(list(&spec["volumeMounts"]).iter().map(|entry| add(&path("volumeMounts/-"), cel(entry))));
         }
     }
     let mutation = json!({"patchType": "JSONPatch", "jsonPatch": {"expression": format!("[{}]", [on_pod, on_container].concat().join(", "))}});
     let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]});
-    let spec = json!({"matchConstraints": {"resourceRules": [rule]}, "reinvocationPolicy": "Never", "mutations": [mutation]});
+    let spec =
+        json!({"matchConstraints": {"resourceRules": [rule]}, "reinvocationPolicy": "Never", "mutations": [mutation]});
     let version = "admissionregistration.k8s.io/v1beta1";
-    [object(version, "MutatingAdmissionPolicy", "inject", json!({"spec": spec})), object(version, "MutatingAdmissionPolicyBinding", "inject", json!({"spec": {"policyName": "inject"}}))]
+    [
+        object(version, "MutatingAdmissionPolicy", "inject", json!({"spec": spec})),
+        object(version, "MutatingAdmissionPolicyBinding", "inject", json!({"spec": {"policyName": "inject"}})),
+    ]
 }
 
 pub(crate) fn beside_an_admission_policy() {
-    let flags = ["--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"];
+    let flags =
+        ["--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"];
     let ([hooked, in_process], mut webhook) = ([(); 2].map(|()| ControlPlane::start(&flags)), Webhook::new());
     for plane in [&hooked, &in_process] {
         plane.create(&object("v1", "Namespace", "shop", json!({})));
@@ -53,7 +67,9 @@ pub(crate) fn beside_an_admission_policy() {
     hooked.install(&mut webhook, &["--bundle=bundle.json"]);
     injecting_policy().iter().for_each(|object| drop(in_process.create(object)));
     let pods: Vec<_> = (0..work::VARIANTS).map(|variant| work::plain_pod(variant).to_string()).collect();
-    let create = |plane: &ControlPlane, call: usize| plane.text("POST", "/api/v1/namespaces/shop/pods", pods[call % pods.len()].clone()).unwrap();
+    let create = |plane: &ControlPlane, call: usize| {
+        plane.text("POST", "/api/v1/namespaces/shop/pods", pods[call % pods.len()].clone()).unwrap()
+    };
     let spec = |plane| serde_json::from_str::<Value>(&create(plane, 0)).unwrap()["spec"].take();
     eventually("both inject the same", || (spec(&hooked) == spec(&in_process)).then_some(()));
     let times = race(41, 25, [&mut |call| drop(create(&hooked, call)), &mut |call| drop(create(&in_process, call))]);
@@ -62,16 +78,34 @@ pub(crate) fn beside_an_admission_policy() {
 
 pub(crate) fn beside_the_scheduler() {
     let (plane, cluster, metrics) = (ControlPlane::start(&[]), nodes_and_pods(1000, 10_000), Webhook::new());
-    std::thread::scope(|threads| cluster.chunks(1000).for_each(|chunk| drop(threads.spawn(|| chunk.iter().for_each(|object| drop(plane.create(object)))))));
+    std::thread::scope(|threads| {
+        cluster
+            .chunks(1000)
+            .for_each(|chunk| drop(threads.spawn(|| chunk.iter().for_each(|object| drop(plane.create(object))))))
+    });
     // usher looks at every node, so the scheduler must too.
     let configuration = json!({"percentageOfNodesToScore": 100, "clientConnection": {"kubeconfig": "admin"}});
-    plane.scratch.write("scheduler.json", merged(configuration, json!({"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"})).to_string());
+    plane.scratch.write(
+        "scheduler.json",
+        merged(
+            configuration,
+            json!({"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}),
+        )
+        .to_string(),
+    );
     let port = format!("--secure-port={}", metrics.port);
-    let serving = ["--bind-address=127.0.0.1", "--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--authorization-always-allow-paths=/metrics"];
+    let serving = [
+        "--bind-address=127.0.0.1",
+        "--tls-cert-file=tls.crt",
+        "--tls-private-key-file=tls.key",
+        "--authorization-always-allow-paths=/metrics",
+    ];
     plane.run("kube-scheduler", &[&["--config=scheduler.json", &port], &serving[..]].concat());
     let total_time = || {
         let text = plane.sh(&format!("kubectl get --raw /metrics --server https://127.0.0.1:{}", metrics.port)).stdout;
-        text.lines().find_map(|line| line.strip_prefix("scheduler_scheduling_algorithm_duration_seconds_sum ")?.parse::<f64>().ok())
+        text.lines().find_map(|line| {
+            line.strip_prefix("scheduler_scheduling_algorithm_duration_seconds_sum ")?.parse::<f64>().ok()
+        })
     };
     let runtime = runtime(&[], &cluster);
     let mut samples = Vec::new();
@@ -85,6 +119,13 @@ pub(crate) fn beside_the_scheduler() {
         samples.push([theirs, seconds(|| place(&runtime, &listed)), seconds(|| place(&runtime, &compared))]);
     }
     let [theirs, with_in, with_gt] = [0, 1, 2].map(|column| median(samples.iter().map(|sample| sample[column])));
-    row("placing a pod among 1,000 nodes and 10,000 pods", "kube-scheduler", Unit::Seconds, [with_in, theirs], 0.1, None);
+    row(
+        "placing a pod among 1,000 nodes and 10,000 pods",
+        "kube-scheduler",
+        Unit::Seconds,
+        [with_in, theirs],
+        0.1,
+        None,
+    );
     row("the same with `Gt`", "`In`", Unit::Seconds, [with_gt, with_in], 2.0, None);
 }

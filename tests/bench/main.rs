@@ -39,6 +39,13 @@ fn main() {
     println!("| measure | usher | against | ratio | must | aim | |\n| --- | --- | --- | --- | --- | --- | --- |");
     // A process for each section, since a child's peak memory starts at that of its parent.
     for name in names.iter().filter(|name| wanted.is_empty() || wanted.iter().any(|wanted| wanted == *name)) {
-        assert!(std::process::Command::new(std::env::current_exe().unwrap()).arg(name).env(CHILD, "1").status().unwrap().success());
+        assert!(
+            std::process::Command::new(std::env::current_exe().unwrap())
+                .arg(name)
+                .env(CHILD, "1")
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 }

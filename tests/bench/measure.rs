@@ -19,7 +19,11 @@ pub(crate) fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
 }
 
 /// The median seconds for one call of each contender. They take turns, so that noise hits all alike.
-pub(crate) fn race<const N: usize>(rounds: usize, calls: usize, mut contenders: [&mut dyn FnMut(usize); N]) -> [f64; N] {
+pub(crate) fn race<const N: usize>(
+    rounds: usize,
+    calls: usize,
+    mut contenders: [&mut dyn FnMut(usize); N],
+) -> [f64; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for round in 0..rounds {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {

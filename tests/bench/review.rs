@@ -30,9 +30,12 @@ pub(crate) fn through_the_component() {
         let spec = json!({"selector": {"matchLabels": {"app": format!("service-{index}")}}, "env": [{"name": "URL", "value": index.to_string()}]});
         within(&format!("team-{}", index % 999), preset(&format!("service-{index}"), spec))
     });
-    let (standard, crowded) = (as_shipped(&work::bundle()), as_shipped(&work::bundle().into_iter().chain(more).collect::<Vec<_>>()));
+    let (standard, crowded) =
+        (as_shipped(&work::bundle()), as_shipped(&work::bundle().into_iter().chain(more).collect::<Vec<_>>()));
     let judge = |runtime: &Runtime, review: &str| {
-        let Ok(Outcome::Decided(verdict)) = runtime.review(review.as_bytes(), Phase::Both, &Options::default()) else { panic!() };
+        let Ok(Outcome::Decided(verdict)) = runtime.review(review.as_bytes(), Phase::Both, &Options::default()) else {
+            panic!()
+        };
         assert!(verdict.allowed && verdict.patch.is_some());
     };
     let [usual, native, with_many, on_large] = race(
@@ -40,13 +43,31 @@ pub(crate) fn through_the_component() {
         VARIANTS,
         [
             &mut |call| judge(&standard, &reviews[call % VARIANTS]),
-            &mut |call| drop(black_box(serde_json::to_vec(&serde_json::from_slice::<Value>(reviews[call % VARIANTS].as_bytes()).unwrap()))),
+            &mut |call| {
+                drop(black_box(serde_json::to_vec(
+                    &serde_json::from_slice::<Value>(reviews[call % VARIANTS].as_bytes()).unwrap(),
+                )))
+            },
             &mut |call| judge(&crowded, &reviews[call % VARIANTS]),
             &mut |call| judge(&standard, &large_reviews[call % VARIANTS]),
         ],
     );
-    row("one review through the component", "native `Value` parse and print", Unit::Seconds, [usual, native], 1.0, Some(0.5));
-    row("with 10,000 presets over 1,000 namespaces", "the standard bundle", Unit::Seconds, [with_many, usual], 1.3, Some(1.05));
+    row(
+        "one review through the component",
+        "native `Value` parse and print",
+        Unit::Seconds,
+        [usual, native],
+        1.0,
+        Some(0.5),
+    );
+    row(
+        "with 10,000 presets over 1,000 namespaces",
+        "the standard bundle",
+        Unit::Seconds,
+        [with_many, usual],
+        1.3,
+        Some(1.05),
+    );
     row("on a pod ten times the size", "the standard pod", Unit::Seconds, [on_large, usual], 10.0, Some(6.0));
     row("the size of `usher.wasm`", "the limit", Unit::Bytes, [COMPONENT.len() as f64, 1e6], 1.0, Some(0.5));
 }
@@ -54,7 +75,9 @@ pub(crate) fn through_the_component() {
 pub(crate) fn in_kubewarden() {
     let build = "cargo build --quiet --locked --package usher-peer-policy --profile wasm --target wasm32-unknown-unknown --target-dir target/js";
     assert!(std::process::Command::new("sh").args(["-c", build]).current_dir(repository()).status().unwrap().success());
-    let peer = Policy::new(&std::fs::read(repository().join("target/js/wasm32-unknown-unknown/wasm/usher_peer_policy.wasm")).unwrap());
+    let peer = Policy::new(
+        &std::fs::read(repository().join("target/js/wasm32-unknown-unknown/wasm/usher_peer_policy.wasm")).unwrap(),
+    );
     // Without a Policy a Gt is denied, so both get the pod with In.
     let payload = |variant| {
         let review = work::review(variant).replace(r#""Gt""#, r#""In""#);
@@ -62,8 +85,10 @@ pub(crate) fn in_kubewarden() {
         format!(r#"{{{request},"settings":{}}}"#, json!({"objects": work::matching_presets()}))
     };
     let payloads: Vec<_> = (0..VARIANTS).map(payload).collect();
-    let call = |policy: &Policy, call: usize| policy.call("validate", payloads[call % VARIANTS].as_bytes(), nothing_granted());
-    let [ours, theirs] = [Policy::usher(), &peer].map(|policy| serde_json::from_slice::<Value>(&call(policy, 0)).unwrap()["mutated_object"].take());
+    let call =
+        |policy: &Policy, call: usize| policy.call("validate", payloads[call % VARIANTS].as_bytes(), nothing_granted());
+    let [ours, theirs] = [Policy::usher(), &peer]
+        .map(|policy| serde_json::from_slice::<Value>(&call(policy, 0)).unwrap()["mutated_object"].take());
     assert!(ours.is_object() && ours == theirs);
     let times = race(61, 64, [&mut |index| drop(call(Policy::usher(), index)), &mut |index| drop(call(&peer, index))]);
     row("a Kubewarden call on a fresh instance", "a minimal SDK policy", Unit::Seconds, times, 1.0, Some(0.5));

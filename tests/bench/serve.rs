@@ -27,7 +27,9 @@ pub(crate) fn serve_a_constant() {
     let settings = Settings { listen: std::env::var("LISTEN").unwrap(), tls, ..Webhook::new().settings() };
     let metrics = Arc::new(Metrics::default());
     metrics.set_ready();
-    tokio::runtime::Runtime::new().unwrap().block_on(async { Server::bind(settings, Constant, metrics).await.unwrap().run(std::future::pending()).await });
+    tokio::runtime::Runtime::new()
+        .unwrap()
+        .block_on(async { Server::bind(settings, Constant, metrics).await.unwrap().run(std::future::pending()).await });
 }
 
 fn serving_the_bundle() -> Webhook {
@@ -42,25 +44,52 @@ fn load(webhook: &Webhook, requests: usize) -> (f64, Vec<f64>) {
     let reviews: Vec<_> = (0..VARIANTS).map(work::review).collect();
     let client = || {
         let mut connection = webhook.try_connect().unwrap();
-        let send = |index: usize| seconds(|| assert_eq!(connection.request("POST", "/mutate", reviews[index % VARIANTS].as_bytes()).unwrap().status, 200));
+        let send = |index: usize| {
+            seconds(|| {
+                assert_eq!(
+                    connection.request("POST", "/mutate", reviews[index % VARIANTS].as_bytes()).unwrap().status,
+                    200
+                )
+            })
+        };
         (0..requests / CONNECTIONS).map(send).collect::<Vec<_>>()
     };
     let mut latencies = Vec::new();
-    let elapsed = seconds(|| std::thread::scope(|threads| latencies.extend([(); CONNECTIONS].map(|()| threads.spawn(client)).into_iter().flat_map(|client| client.join().unwrap()))));
+    let elapsed = seconds(|| {
+        std::thread::scope(|threads| {
+            latencies.extend(
+                [(); CONNECTIONS].map(|()| threads.spawn(client)).into_iter().flat_map(|client| client.join().unwrap()),
+            )
+        })
+    });
     (requests as f64 / elapsed, latencies)
 }
 
 pub(crate) fn beside_a_constant() {
     let (real, constant) = (serving_the_bundle(), Webhook::new());
     let mut command = Command::new(std::env::current_exe().unwrap());
-    let _server = Process::start(command.arg(CONSTANT_SERVER).env("LISTEN", constant.settings().listen), &constant.scratch, "log");
+    let _server = Process::start(
+        command.arg(CONSTANT_SERVER).env("LISTEN", constant.settings().listen),
+        &constant.scratch,
+        "log",
+    );
     eventually("it listens", || constant.try_connect().ok());
     let rounds: Vec<_> = (0..11).map(|_| [&real, &constant].map(|webhook| load(webhook, 10_000))).collect();
     let rates = [0, 1].map(|side| median(rounds.iter().map(|round| round[side].0)));
     row("webhook requests over TLS", "the same server answering a constant", Unit::PerSecond, rates, 0.5, Some(0.8));
     let mut latencies: Vec<_> = rounds.iter().flat_map(|round| round[0].1.iter().copied()).collect();
-    figure("its latency, p50 and p99", &[0.5, 0.99].map(|share| Unit::Seconds.show(quantile(&mut latencies, share))).join(", "));
-    row("its resident memory", "the limit", Unit::Bytes, [real.process.as_ref().unwrap().memory("VmRSS"), 64e6], 1.0, None);
+    figure(
+        "its latency, p50 and p99",
+        &[0.5, 0.99].map(|share| Unit::Seconds.show(quantile(&mut latencies, share))).join(", "),
+    );
+    row(
+        "its resident memory",
+        "the limit",
+        Unit::Bytes,
+        [real.process.as_ref().unwrap().memory("VmRSS"), 64e6],
+        1.0,
+        None,
+    );
 }
 
 pub(crate) fn memory_over_a_million_reviews() {

@@ -13,20 +13,33 @@ pub(crate) fn bundle() -> Vec<Value> {
 
 /// The three that select the pod.
 pub(crate) fn matching_presets() -> Vec<Value> {
-    bundle().into_iter().filter(|object| ["database", "time-zone", "trust"].contains(&object["metadata"]["name"].as_str().unwrap())).collect()
+    bundle()
+        .into_iter()
+        .filter(|object| ["database", "time-zone", "trust"].contains(&object["metadata"]["name"].as_str().unwrap()))
+        .collect()
 }
 
 /// Edited as text, so that the keys stay in the order in which an API server sends them.
 pub(crate) fn review(variant: usize) -> String {
-    let text = include_str!("review.json").trim_end().replace("0df28fbd", &format!("{variant:08x}")).replace("7d9f8b6c5", &format!("{:09x}", variant * 7919));
-    text.replace("value-number", &format!("value-{variant:06}")).replace(r#""values":["3"]"#, &format!(r#""values":["{}"]"#, variant % 7))
+    let text = include_str!("review.json")
+        .trim_end()
+        .replace("0df28fbd", &format!("{variant:08x}"))
+        .replace("7d9f8b6c5", &format!("{:09x}", variant * 7919));
+    text.replace("value-number", &format!("value-{variant:06}"))
+        .replace(r#""values":["3"]"#, &format!(r#""values":["{}"]"#, variant % 7))
 }
 
 /// With as many more containers as make it ten times as long.
 pub(crate) fn tenfold(review: &str) -> String {
     let (start, end) = (review.find(r#""containers":["#).unwrap() + 14, review.find(r#"],"restartPolicy""#).unwrap());
     let pair = &review[start..end];
-    let copies = (1..=(9 * review.len()).div_ceil(pair.len())).map(|copy| format!(",{}", pair.replace(r#"{"name":"web""#, &format!(r#"{{"name":"web-{copy}""#)).replace(r#""proxy""#, &format!(r#""proxy-{copy}""#))));
+    let copies = (1..=(9 * review.len()).div_ceil(pair.len())).map(|copy| {
+        format!(
+            ",{}",
+            pair.replace(r#"{"name":"web""#, &format!(r#"{{"name":"web-{copy}""#))
+                .replace(r#""proxy""#, &format!(r#""proxy-{copy}""#))
+        )
+    });
     [&review[..end], &copies.collect::<String>(), &review[end..]].concat()
 }
 
@@ -34,5 +47,8 @@ pub(crate) fn tenfold(review: &str) -> String {
 pub(crate) fn plain_pod(variant: usize) -> Value {
     let pod = serde_json::from_str::<Value>(&review(variant)).unwrap()["request"]["object"].take();
     assert!(pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED].is_array());
-    merged(pod, json!({"metadata": {"ownerReferences": null}, "spec": {"affinity": null, "priorityClassName": "standard"}, "status": null}))
+    merged(
+        pod,
+        json!({"metadata": {"ownerReferences": null}, "spec": {"affinity": null, "priorityClassName": "standard"}, "status": null}),
+    )
 }

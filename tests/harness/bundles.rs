@@ -18,22 +18,39 @@ fn every_bundle_has_a_suite_that_passes() {
 #[test]
 fn every_rule_has_an_explanation_a_failing_example_and_a_passing_one() {
     Scratch::new().sh("usher test $REPOSITORY/tests/examples").exits(0);
-    let suites = std::fs::read_dir(repository().join("tests/examples")).unwrap().flat_map(|entry| objects_in(std::fs::read(entry.unwrap().path()).unwrap()));
+    let suites = std::fs::read_dir(repository().join("tests/examples"))
+        .unwrap()
+        .flat_map(|entry| objects_in(std::fs::read(entry.unwrap().path()).unwrap()));
     let cases: Vec<Value> = suites.flat_map(|suite| list(&suite["cases"]).to_vec()).collect();
     for rule in runtime(&[], &[]).rules().unwrap() {
-        let expected = |outcome| cases.iter().find(|case| case["name"] == format!("{} {outcome}", rule.id)).map(|case| case["expect"]["rules"].clone());
-        assert_eq!([expected("fails"), expected("passes")], [Some(json!([rule.id])), Some(json!([]))], "the examples of {}", rule.id);
+        let expected = |outcome| {
+            cases
+                .iter()
+                .find(|case| case["name"] == format!("{} {outcome}", rule.id))
+                .map(|case| case["expect"]["rules"].clone())
+        };
+        assert_eq!(
+            [expected("fails"), expected("passes")],
+            [Some(json!([rule.id])), Some(json!([]))],
+            "the examples of {}",
+            rule.id
+        );
         assert!(rule.summary.ends_with('.') && rule.explanation.len() > 60, "the explanation of {}", rule.id);
     }
 }
 
-const PRESET: &str = "{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ}]}}";
+const PRESET: &str =
+    "{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {env: [{name: TZ}]}}";
 
 fn with_cases(cases: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("policy/preset.yaml", format!("---\n{PRESET}"));
-    scratch.write("policy/tests/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n");
-    scratch.write("policy/tests/suite.yaml", format!("apiVersion: usher.dev/v1alpha1\nkind: Suite\ncases: [{cases}]\n"));
+    scratch.write(
+        "policy/tests/pod.yaml",
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n",
+    );
+    scratch
+        .write("policy/tests/suite.yaml", format!("apiVersion: usher.dev/v1alpha1\nkind: Suite\ncases: [{cases}]\n"));
     scratch
 }
 
@@ -41,7 +58,11 @@ fn with_cases(cases: &str) -> Scratch {
 fn a_suite_cannot_pass_by_accident() {
     let table = [
         ("{name: a, object: pod.yaml, expect: {allowed: false}}", 1, "expected it to be denied, but it is allowed"),
-        ("{name: a, object: pod.yaml, expect: {allowed: true, rules: [preset-conflict]}}", 1, "expected rules [preset-conflict], but got []"),
+        (
+            "{name: a, object: pod.yaml, expect: {allowed: true, rules: [preset-conflict]}}",
+            1,
+            "expected rules [preset-conflict], but got []",
+        ),
         ("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}", 1, "+    - name: TZ"),
         ("{name: a, object: pod.yaml, expect: {allowed: true, rule: []}}", 2, "line 3: unknown field `rule`"),
         ("{name: a, object: pod.yaml, expect: {allowed: false, allowed: true}}", 2, "given twice"),
@@ -53,15 +74,23 @@ fn a_suite_cannot_pass_by_accident() {
     for (cases, status, message) in table {
         with_cases(cases).sh("usher test policy").exits(status).says(message);
     }
-    with_cases("{name: a, object: pod.yaml, expect: {allowed: true}}").sh("usher test policy --filter b").exits(2).says("no case to run");
+    with_cases("{name: a, object: pod.yaml, expect: {allowed: true}}")
+        .sh("usher test policy --filter b")
+        .exits(2)
+        .says("no case to run");
     Scratch::new().sh("usher test").exits(2).says("no case to run");
 }
 
 #[test]
 fn update_writes_expected_objects_and_no_verdict() {
-    let scratch = with_cases("{name: good, object: pod.yaml, expect: {allowed: true, object: out/pod.yaml}}, {name: bad, object: pod.yaml, expect: {allowed: false}}");
+    let scratch = with_cases(
+        "{name: good, object: pod.yaml, expect: {allowed: true, object: out/pod.yaml}}, {name: bad, object: pod.yaml, expect: {allowed: false}}",
+    );
     scratch.sh("usher test policy --filter good").exits(1).says("--update writes it");
     scratch.sh("usher test policy --update").exits(1).says("1 passed, 1 failed");
     scratch.sh("usher test policy --filter good").exits(0);
-    assert_eq!(objects_in(scratch.read("policy/tests/out/pod.yaml"))[0]["spec"]["containers"][0]["env"], json!([{"name": "TZ"}]));
+    assert_eq!(
+        objects_in(scratch.read("policy/tests/out/pod.yaml"))[0]["spec"]["containers"][0]["env"],
+        json!([{"name": "TZ"}])
+    );
 }

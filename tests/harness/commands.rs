@@ -7,12 +7,19 @@ use crate::support::objects::*;
 use crate::support::recorded::list;
 use crate::support::webhook::{admitted, envelope};
 
-pub(crate) const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web  # the only one\nspec:\n  containers:\n  - name: web\n";
+pub(crate) const POD: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web  # the only one\nspec:\n  containers:\n  - name: web\n";
 
 pub(crate) fn with_bundle() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write_list("bundle/all.json", &[preset("tz", json!({"env": [{"name": "TZ", "value": "no"}]})), class("high", 9)]);
-    scratch.write("good.yaml", POD).write("denied.yaml", format!("{POD}  priorityClassName: hihg\n")).write("broken.yaml", "kind: Pod\nmetadata:\n\tname: a\n");
+    scratch.write_list(
+        "bundle/all.json",
+        &[preset("tz", json!({"env": [{"name": "TZ", "value": "no"}]})), class("high", 9)],
+    );
+    scratch
+        .write("good.yaml", POD)
+        .write("denied.yaml", format!("{POD}  priorityClassName: hihg\n"))
+        .write("broken.yaml", "kind: Pod\nmetadata:\n\tname: a\n");
     scratch
 }
 
@@ -43,8 +50,15 @@ fn an_unreadable_file_is_trouble_and_the_others_are_still_checked() {
 #[test]
 fn a_broken_bundle_names_file_line_and_cause() {
     let scratch = with_bundle();
-    scratch.write("bundle/policy.yaml", "apiVersion: usher.dev/v1alpha1\nkind: Policy\nmetadata: {name: p}\nspec:\n  priorty: {}\n");
-    scratch.sh("usher check -b bundle good.yaml").exits(2).says("bundle/policy.yaml:5").says(r#"did you mean "priority"?"#);
+    scratch.write(
+        "bundle/policy.yaml",
+        "apiVersion: usher.dev/v1alpha1\nkind: Policy\nmetadata: {name: p}\nspec:\n  priorty: {}\n",
+    );
+    scratch
+        .sh("usher check -b bundle good.yaml")
+        .exits(2)
+        .says("bundle/policy.yaml:5")
+        .says(r#"did you mean "priority"?"#);
     scratch.write("bundle/policy.yaml", "apiVersion: settings.k8s.io/v1alpha1\nkind: Podpreset\nmetadata: {name: p}\n");
     scratch.sh("usher check -b bundle good.yaml").exits(2).says("did you mean settings.k8s.io/v1alpha1 PodPreset?");
     scratch.write("bundle/policy.yaml", preset("tz", json!({"env": [{"name": "OTHER"}]})).to_string());
@@ -58,8 +72,13 @@ fn mutate_prints_everything_or_nothing() {
     assert_eq!(scratch.sh("usher mutate -b bundle good.yaml broken.yaml").exits(2).stdout, "");
     assert_eq!(scratch.sh("usher mutate good.yaml").exits(0).stdout, POD);
     scratch.write("two.json", format!("{}{}", pod(json!({})), pod(json!({}))));
-    let objects = objects_in(scratch.sh("usher mutate -b bundle two.json good.yaml two.json").exits(0).says("# the only one").stdout);
-    assert_eq!(objects.iter().map(|object| object["spec"]["containers"][0]["env"][0]["value"].clone()).collect::<Vec<_>>(), ["no"; 5]);
+    let objects = objects_in(
+        scratch.sh("usher mutate -b bundle two.json good.yaml two.json").exits(0).says("# the only one").stdout,
+    );
+    assert_eq!(
+        objects.iter().map(|object| object["spec"]["containers"][0]["env"][0]["value"].clone()).collect::<Vec<_>>(),
+        ["no"; 5]
+    );
 }
 
 #[test]
@@ -69,17 +88,31 @@ fn the_diff_is_the_patch_and_in_place_is_all_or_nothing() {
     assert_eq!(scratch.read("good.yaml"), POD);
     scratch.sh("usher mutate -b bundle --diff good.yaml > change && ! grep '^-[^-]' change && patch -o patched.yaml good.yaml change").exits(0);
     scratch.sh("chmod 640 good.yaml && ln -s good.yaml link.yaml && usher mutate -b bundle -i link.yaml && test -L link.yaml").exits(0);
-    scratch.sh("cmp good.yaml patched.yaml && stat -c %a good.yaml && usher mutate -b bundle -i good.yaml").exits(0).says("640").says("0 files changed");
+    scratch
+        .sh("cmp good.yaml patched.yaml && stat -c %a good.yaml && usher mutate -b bundle -i good.yaml")
+        .exits(0)
+        .says("640")
+        .says("0 files changed");
 }
 
 #[test]
 fn old_presets_load_unedited_and_take_the_namespace_flag() {
     for group in ["settings.k8s.io", "redhatcop.redhat.io", "settings.svcat.k8s.io"] {
-        let old = merged(preset("tz", json!({"selector": {"matchLabels": {"app": "web"}}, "env": [{"name": "TZ"}]})), json!({"apiVersion": format!("{group}/v1alpha1")}));
+        let old = merged(
+            preset("tz", json!({"selector": {"matchLabels": {"app": "web"}}, "env": [{"name": "TZ"}]})),
+            json!({"apiVersion": format!("{group}/v1alpha1")}),
+        );
         let scratch = Scratch::new();
-        scratch.write_list("old.json", &[old]).write_list("pods.json", &[within("shop", pod(json!({}))), within("shop", pod(json!({"metadata": {"labels": {"app": "db"}}})))]);
+        scratch.write_list("old.json", &[old]).write_list(
+            "pods.json",
+            &[within("shop", pod(json!({}))), within("shop", pod(json!({"metadata": {"labels": {"app": "db"}}})))],
+        );
         assert!(!scratch.sh("usher mutate -b old.json pods.json").exits(0).stdout.contains("TZ"));
-        let explained = scratch.sh("usher mutate -b old.json -n shop -v pods.json").exits(0).says("TZ").says(r#"PodPreset "tz" matches: the pod has app=web"#);
+        let explained = scratch
+            .sh("usher mutate -b old.json -n shop -v pods.json")
+            .exits(0)
+            .says("TZ")
+            .says(r#"PodPreset "tz" matches: the pod has app=web"#);
         explained.says("does not match: it wants app=web, and the pod has app=db");
     }
 }
@@ -87,16 +120,51 @@ fn old_presets_load_unedited_and_take_the_namespace_flag() {
 #[test]
 fn review_answers_each_review_however_they_are_written() {
     let scratch = with_bundle();
-    let requests = [pod(json!({})), pod(json!({"spec": {"priorityClassName": "gone"}}))].map(|pod| merged(create(&pod), json!({"namespace": "default"})));
+    let requests = [pod(json!({})), pod(json!({"spec": {"priorityClassName": "gone"}}))]
+        .map(|pod| merged(create(&pod), json!({"namespace": "default"})));
     let [allowed, denied] = requests.each_ref().map(envelope);
     let pretty = serde_json::to_string_pretty(&serde_json::from_str::<Value>(&allowed).unwrap()).unwrap();
-    for input in [format!("{allowed}\n\n{denied}\n"), format!("{allowed}{denied}"), format!("{pretty}\n{denied}"), format!("---\n{allowed}\n---\n{denied}"), format!("{allowed}\n{}", denied.replace(',', ",\n"))] {
-        let answers: Vec<Value> = scratch.sh_with("usher review -b bundle", &input).exits(1).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        assert_eq!(answers.iter().map(|answer| answer["response"]["allowed"].clone()).collect::<Vec<_>>(), [true, false], "{input}");
+    for input in [
+        format!("{allowed}\n\n{denied}\n"),
+        format!("{allowed}{denied}"),
+        format!("{pretty}\n{denied}"),
+        format!("---\n{allowed}\n---\n{denied}"),
+        format!("{allowed}\n{}", denied.replace(',', ",\n")),
+    ] {
+        let answers: Vec<Value> = scratch
+            .sh_with("usher review -b bundle", &input)
+            .exits(1)
+            .stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        assert_eq!(
+            answers.iter().map(|answer| answer["response"]["allowed"].clone()).collect::<Vec<_>>(),
+            [true, false],
+            "{input}"
+        );
         assert_eq!(admitted(&requests[0], &answers[0]["response"])["spec"]["priority"], 0);
     }
-    assert_eq!(scratch.sh_with("usher review", format!("{allowed}\n{{\"kind\": \"Pod\"}}\n{allowed}\n")).exits(2).says("<stdin>:2").stdout.lines().count(), 2);
-    assert_eq!(scratch.sh_with("usher review", format!("{allowed}\n{{\"cut\n{allowed}\n")).exits(2).says("<stdin>:2").stdout.lines().count(), 2);
+    assert_eq!(
+        scratch
+            .sh_with("usher review", format!("{allowed}\n{{\"kind\": \"Pod\"}}\n{allowed}\n"))
+            .exits(2)
+            .says("<stdin>:2")
+            .stdout
+            .lines()
+            .count(),
+        2
+    );
+    assert_eq!(
+        scratch
+            .sh_with("usher review", format!("{allowed}\n{{\"cut\n{allowed}\n"))
+            .exits(2)
+            .says("<stdin>:2")
+            .stdout
+            .lines()
+            .count(),
+        2
+    );
     scratch.sh("usher review").exits(2).says("no AdmissionReview found");
 }
 
@@ -105,11 +173,23 @@ fn a_folder_is_read_as_repositories_have_them() {
     let scratch = Scratch::new();
     let partial = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  template:\n    spec: {priorityClassName: system-node-critical}\n";
     scratch.write("repo/app/deep/pod.yml", POD).write("repo/.gitignore", "build/\n").write("repo/build/pod.yaml", POD);
-    scratch.write("repo/.github/workflows/ci.yaml", "on: push\njobs: {}\n").write("repo/package.json", "{\"name\": \"x\"}");
-    scratch.write("repo/chart/Chart.yaml", "apiVersion: v2\nname: c\n").write("repo/chart/values.yaml", "replicas: 1\n");
-    scratch.write("repo/chart/templates/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n");
-    scratch.write("repo/overlay/kustomization.yaml", "patches:\n- path: patch.yaml\n").write("repo/overlay/patch.yaml", partial);
-    let done = scratch.sh("usher check repo -o json").exits(0).says("repo/chart/values.yaml: skipped").says("ci.yaml: skipped").says("chart's template");
+    scratch
+        .write("repo/.github/workflows/ci.yaml", "on: push\njobs: {}\n")
+        .write("repo/package.json", "{\"name\": \"x\"}");
+    scratch
+        .write("repo/chart/Chart.yaml", "apiVersion: v2\nname: c\n")
+        .write("repo/chart/values.yaml", "replicas: 1\n");
+    scratch
+        .write("repo/chart/templates/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n");
+    scratch
+        .write("repo/overlay/kustomization.yaml", "patches:\n- path: patch.yaml\n")
+        .write("repo/overlay/patch.yaml", partial);
+    let done = scratch
+        .sh("usher check repo -o json")
+        .exits(0)
+        .says("repo/chart/values.yaml: skipped")
+        .says("ci.yaml: skipped")
+        .says("chart's template");
     assert_eq!(files_checked(&done.json()), ["repo/app/deep/pod.yml", "repo/overlay/patch.yaml"]);
     done.says("priority-not-allowed");
     scratch.sh("usher check repo --deny-warnings").exits(1);
@@ -117,13 +197,21 @@ fn a_folder_is_read_as_repositories_have_them() {
     scratch.sh("usher check repo/chart/values.yaml").exits(2);
     scratch.sh("usher check repo/chart").exits(2).says("no Kubernetes objects found");
     scratch.sh("usher check --skip-non-manifests repo/chart/values.yaml repo/chart/templates/pod.yaml").exits(0);
-    scratch.write("repo/app/typo.yaml", POD.replace("kind", "Kind")).sh("usher check repo").exits(2).says("repo/app/typo.yaml:1");
+    scratch
+        .write("repo/app/typo.yaml", POD.replace("kind", "Kind"))
+        .sh("usher check repo")
+        .exits(2)
+        .says("repo/app/typo.yaml:1");
 }
 
 #[test]
 fn select_prints_what_matches_and_refuses_a_bad_query() {
     let scratch = Scratch::new();
-    scratch.write_list("pods.json", &["2", "10", "x"].map(|tier| named(&format!("tier-{tier}"), pod(json!({"metadata": {"labels": {"tier": tier}}})))));
+    scratch.write_list(
+        "pods.json",
+        &["2", "10", "x"]
+            .map(|tier| named(&format!("tier-{tier}"), pod(json!({"metadata": {"labels": {"tier": tier}}})))),
+    );
     assert_eq!(scratch.sh("usher select 'tier>3' pods.json -o text").exits(0).stdout, "pods.json:1: Pod tier-10\n");
     assert_eq!(scratch.sh("usher select 'tier>30' pods.json -o json").exits(0).json()["items"], json!([]));
     scratch.sh("usher select 'tier>=3' pods.json").exits(2).says(r#"expected a value, found "=""#);
@@ -133,22 +221,51 @@ fn select_prints_what_matches_and_refuses_a_bad_query() {
 fn a_placement_stays_short_on_many_nodes_and_is_detailed_on_request() {
     let scratch = Scratch::new();
     let tainted = json!({"spec": {"taints": [{"key": "gpu", "value": "a100", "effect": "NoSchedule"}]}});
-    let nodes: Vec<_> = (0..5000).map(|index| node(&format!("node-{index}"), if index < 3 { json!({}) } else { tainted.clone() })).collect();
-    scratch.write_list("cluster.json", &nodes).write_list("web.json", &[deployment(&pod(json!({"metadata": {"annotations": {"usher.dev/affinity": "anti"}}})))]);
-    let summary = scratch.sh("usher place web.json --cluster cluster.json").exits(1).says("3 of 4 fit").says("untolerated taint gpu: 4997 nodes");
+    let nodes: Vec<_> = (0..5000)
+        .map(|index| node(&format!("node-{index}"), if index < 3 { json!({}) } else { tainted.clone() }))
+        .collect();
+    scratch.write_list("cluster.json", &nodes).write_list(
+        "web.json",
+        &[deployment(&pod(json!({"metadata": {"annotations": {"usher.dev/affinity": "anti"}}})))],
+    );
+    let summary = scratch
+        .sh("usher place web.json --cluster cluster.json")
+        .exits(1)
+        .says("3 of 4 fit")
+        .says("untolerated taint gpu: 4997 nodes");
     assert!(summary.stdout.lines().count() < 12, "{}", summary.stdout);
-    scratch.sh("usher place web.json --cluster cluster.json --node node-7").says("node-7: untolerated taint gpu: gpu=a100:NoSchedule");
+    scratch
+        .sh("usher place web.json --cluster cluster.json --node node-7")
+        .says("node-7: untolerated taint gpu: gpu=a100:NoSchedule");
 }
 
 #[test]
 fn why_follows_a_stuck_delete_down_to_its_cycle() {
-    let waiting = |name: &str| object("v1", "ConfigMap", name, json!({"metadata": {"uid": name, "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["foregroundDeletion"]}}));
-    let owned = |name, owners: &[&str]| merged(waiting(name), json!({"metadata": {"ownerReferences": owners.iter().map(|owner| reference_to(&waiting(owner), true)).collect::<Value>()}}));
+    let waiting = |name: &str| {
+        object(
+            "v1",
+            "ConfigMap",
+            name,
+            json!({"metadata": {"uid": name, "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["foregroundDeletion"]}}),
+        )
+    };
+    let owned = |name, owners: &[&str]| {
+        merged(
+            waiting(name),
+            json!({"metadata": {"ownerReferences": owners.iter().map(|owner| reference_to(&waiting(owner), true)).collect::<Value>()}}),
+        )
+    };
     let scratch = Scratch::new();
-    scratch.write_list("cluster.json", &[waiting("top"), owned("a", &["top", "b"]), owned("b", &["a"]), object("v1", "Secret", "live", json!({}))]);
+    scratch.write_list(
+        "cluster.json",
+        &[waiting("top"), owned("a", &["top", "b"]), owned("b", &["a"]), object("v1", "Secret", "live", json!({}))],
+    );
     let chain = "ConfigMap default/top -> ConfigMap default/a -> ConfigMap default/b -> ConfigMap default/a (a cycle)";
     scratch.sh("usher preview-delete cm/top --why --cluster cluster.json").exits(0).says(chain);
-    scratch.sh("usher preview-delete cm/top --cascade background --cluster cluster.json").exits(0).says("ConfigMap default/top  deleted #1");
+    scratch
+        .sh("usher preview-delete cm/top --cascade background --cluster cluster.json")
+        .exits(0)
+        .says("ConfigMap default/top  deleted #1");
     scratch.sh("usher preview-delete secret/live --why --cluster cluster.json").exits(2).says("is not terminating");
 }
 

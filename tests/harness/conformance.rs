@@ -11,9 +11,12 @@ use crate::support::recorded::{self, ADMISSION_SETS, bytes, list, patched, sorte
 fn admission() {
     let options = Options { knowledge: Knowledge::Complete, ..Options::default() };
     for case in ADMISSION_SETS.into_iter().flat_map(recorded::admissions) {
-        let outcome = runtime(&case.bundle, &case.cluster).review(case.request.to_string().as_bytes(), Phase::Both, &options);
+        let outcome =
+            runtime(&case.bundle, &case.cluster).review(case.request.to_string().as_bytes(), Phase::Both, &options);
         let Ok(Outcome::Decided(verdict)) = outcome else { panic!("{}: {outcome:?}", case.name) };
-        case.assert_answer(verdict.message.map_or_else(|| Ok(patched(&case.request["object"], verdict.patch.as_deref())), Err));
+        case.assert_answer(
+            verdict.message.map_or_else(|| Ok(patched(&case.request["object"], verdict.patch.as_deref())), Err),
+        );
     }
 }
 
@@ -21,15 +24,23 @@ fn admission() {
 fn label_queries() {
     let runtime = runtime(&[], &[]);
     for case in recorded::cases("label-queries") {
-        let objects: Vec<_> = list(&case["labels"]).iter().map(|labels| json!({"metadata": {"labels": labels}})).collect();
-        assert_eq!(json!(runtime.select(case["selector"].as_str().unwrap(), &bytes(&objects)).ok()), case["expect"]["matches"], "{}", case["selector"]);
+        let objects: Vec<_> =
+            list(&case["labels"]).iter().map(|labels| json!({"metadata": {"labels": labels}})).collect();
+        assert_eq!(
+            json!(runtime.select(case["selector"].as_str().unwrap(), &bytes(&objects)).ok()),
+            case["expect"]["matches"],
+            "{}",
+            case["selector"]
+        );
     }
 }
 
 #[test]
 fn placement() {
     let scratch = Scratch::new();
-    for case in ["placement", "placement-version-dependent", "preemption", "numeric"].into_iter().flat_map(recorded::cases) {
+    for case in
+        ["placement", "placement-version-dependent", "preemption", "numeric"].into_iter().flat_map(recorded::cases)
+    {
         // Where the releases disagree, usher follows the documented meaning, as 1.33 does.
         let (expect, name) = (case.get("expectOn1.33").unwrap_or(&case["expect"]), &case["name"]);
         scratch.write_list("cluster.json", list(&case["state"]));
@@ -51,9 +62,15 @@ fn placement() {
 fn cascades() {
     let scratch = Scratch::new();
     recorded::assert_cascades(|case| {
-        let flag = |name, field: &str| case["delete"][field].as_str().map(|value| format!("--{name}={value}")).unwrap_or_default();
+        let flag = |name, field: &str| {
+            case["delete"][field].as_str().map(|value| format!("--{name}={value}")).unwrap_or_default()
+        };
         let target = format!("{}/{}", case["delete"]["kind"], case["delete"]["name"]);
-        let command = format!("usher preview-delete {target} {} {} -o json --complete --cluster cluster.json", flag("namespace", "namespace"), flag("cascade", "propagation"));
+        let command = format!(
+            "usher preview-delete {target} {} {} -o json --complete --cluster cluster.json",
+            flag("namespace", "namespace"),
+            flag("cascade", "propagation")
+        );
         scratch.write_list("cluster.json", &recorded::cascade_state(case)).sh(&command).exits(0).json()
     });
 }
@@ -64,12 +81,25 @@ fn forms() {
     let scratch = Scratch::new();
     for case in recorded::cases("forms") {
         let file = case["file"].as_str().unwrap();
-        let done = scratch.write(file, BASE64_STANDARD.decode(case["base64"].as_str().unwrap()).unwrap()).sh(&format!("usher mutate {file} -o json"));
+        let done = scratch
+            .write(file, BASE64_STANDARD.decode(case["base64"].as_str().unwrap()).unwrap())
+            .sh(&format!("usher mutate {file} -o json"));
         if done.status == 0 {
-            assert_eq!((&case["expect"]["ok"], &done.json()["items"]), (&json!(true), &case["expect"]["objects"]), "{file}");
+            assert_eq!(
+                (&case["expect"]["ok"], &done.json()["items"]),
+                (&json!(true), &case["expect"]["objects"]),
+                "{file}"
+            );
         } else {
-            let loses_an_object = ["separator-forgotten", "document-end-without", "json-concatenated-after", "cr-only", "items-on"].iter().any(|name| file.starts_with(name));
-            assert!(case["expect"]["ok"] == false || case["server"].is_string() || loses_an_object, "{file}: {}", done.stderr);
+            let loses_an_object =
+                ["separator-forgotten", "document-end-without", "json-concatenated-after", "cr-only", "items-on"]
+                    .iter()
+                    .any(|name| file.starts_with(name));
+            assert!(
+                case["expect"]["ok"] == false || case["server"].is_string() || loses_an_object,
+                "{file}: {}",
+                done.stderr
+            );
             assert!(done.stdout.is_empty() && done.stderr.contains(file), "{done:?}");
         }
     }

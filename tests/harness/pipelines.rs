@@ -11,12 +11,22 @@ fn helm_renders_through_the_plugin_and_shows_a_refusal() {
     let scratch = with_bundle();
     scratch.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n");
     scratch.write("chart/templates/pod.yaml", format!("{POD}  priorityClassName: {{{{ .Values.class }}}}\n"));
-    let helm = |arguments: &str| scratch.sh(&format!("export HELM_DATA_HOME=$PWD/helm HELM_CONFIG_HOME=$PWD/helm HELM_CACHE_HOME=$PWD/helm; {arguments}"));
+    let helm = |arguments: &str| {
+        scratch.sh(&format!(
+            "export HELM_DATA_HOME=$PWD/helm HELM_CONFIG_HOME=$PWD/helm HELM_CACHE_HOME=$PWD/helm; {arguments}"
+        ))
+    };
     helm("usher export out && helm plugin install out/helm-plugin").exits(0);
     let template = "helm template shop chart --post-renderer usher --post-renderer-args";
     let rendered = objects_in(helm(&format!("{template} --bundle=bundle --set class=high")).exits(0).stdout);
     assert_eq!(rendered[0]["spec"]["containers"][0]["env"], json!([{"name": "TZ", "value": "no"}]));
-    assert_eq!(helm(&format!("{template} --bundle=bundle --set class=hihg")).exits(1).says(r#"there is no PriorityClass "hihg""#).stdout, "");
+    assert_eq!(
+        helm(&format!("{template} --bundle=bundle --set class=hihg"))
+            .exits(1)
+            .says(r#"there is no PriorityClass "hihg""#)
+            .stdout,
+        ""
+    );
     helm(&format!("{template} --bundle=gone --set class=high")).exits(1).says("the bundle could not be loaded");
 }
 
@@ -25,11 +35,19 @@ fn kustomize_transforms_and_validates_with_the_function() {
     let scratch = with_bundle();
     let function = |arguments| {
         let annotation = format!("exec:\n  path: usher\n  args: [krm, --bundle=bundle{arguments}]\n");
-        object("usher.dev/v1alpha1", "Function", "usher", json!({"metadata": {"annotations": {"config.kubernetes.io/function": annotation}}})).to_string()
+        object(
+            "usher.dev/v1alpha1",
+            "Function",
+            "usher",
+            json!({"metadata": {"annotations": {"config.kubernetes.io/function": annotation}}}),
+        )
+        .to_string()
     };
     scratch.write("transformer.yaml", function("")).write("validator.yaml", function(", --validate"));
     let build = |resource, role| {
-        let kustomization = format!("resources: [{resource}]\nconfigMapGenerator: [{{name: settings, literals: [a=b]}}]\n{role}s: [{role}.yaml]\n");
+        let kustomization = format!(
+            "resources: [{resource}]\nconfigMapGenerator: [{{name: settings, literals: [a=b]}}]\n{role}s: [{role}.yaml]\n"
+        );
         scratch.write("kustomization.yaml", kustomization).sh("kustomize build --enable-alpha-plugins --enable-exec .")
     };
     let built = objects_in(build("good.yaml", "transformer").exits(0).says("name: settings-").stdout);
@@ -44,7 +62,10 @@ const HOSTILE: &str = "a\"]]><x>&\u{1b}[31m\u{0}\n::error::%0A##[error]{0}[l](h)
 
 fn with_hostile_names() -> Scratch {
     let scratch = with_bundle();
-    let pod = named(HOSTILE, pod(json!({"metadata": {"uid": "", "finalizers": [HOSTILE]}, "spec": {"priorityClassName": HOSTILE}})));
+    let pod = named(
+        HOSTILE,
+        pod(json!({"metadata": {"uid": "", "finalizers": [HOSTILE]}, "spec": {"priorityClassName": HOSTILE}})),
+    );
     scratch.write("a,b: <c>#.json", pod.to_string());
     scratch
 }
@@ -55,34 +76,66 @@ fn sarif_and_junit_satisfy_real_readers_whatever_the_names() {
     scratch.sh("for format in sarif junit; do usher check -b bundle *.json denied.yaml broken.yaml good.yaml -o $format > report.$format; done").exits(2);
     let read = scratch.sh("python $REPOSITORY/tests/harness/read_reports.py report.sarif report.junit").exits(0).json();
     let hostile = "a%2Cb%3A%20%3Cc%3E%23.json";
-    let results = json!([["manifest", "broken.yaml", 3], ["priority-class-unknown", hostile, 1], ["finalizer-invalid", hostile, 1], ["priority-class-unknown", "denied.yaml", 8]]);
+    let results = json!([
+        ["manifest", "broken.yaml", 3],
+        ["priority-class-unknown", hostile, 1],
+        ["finalizer-invalid", hostile, 1],
+        ["priority-class-unknown", "denied.yaml", 8]
+    ]);
     assert_eq!(read, json!({"sarif": results, "junit": {"tests": 4, "failures": 2, "errors": 1}}));
 
     scratch.sh("usher test $REPOSITORY/bundles/starter -o junit > report.junit").exits(0);
-    assert_eq!(scratch.sh("python $REPOSITORY/tests/harness/read_reports.py report.sarif report.junit").json()["junit"], json!({"tests": 4, "failures": 0, "errors": 0}));
+    assert_eq!(
+        scratch.sh("python $REPOSITORY/tests/harness/read_reports.py report.sarif report.junit").json()["junit"],
+        json!({"tests": 4, "failures": 0, "errors": 0})
+    );
 }
 
 #[test]
 fn names_cannot_break_out_of_workflow_commands_the_terminal_or_mermaid() {
     let scratch = with_hostile_names();
     let commands = scratch.sh("usher check *.json -o github").exits(1).stdout;
-    assert_eq!(commands.lines().filter(|line| line.starts_with("::error file=a%2Cb%3A <c>#.json,line=1,title=") && !line.contains("##[")).count(), 2);
+    assert_eq!(
+        commands
+            .lines()
+            .filter(|line| line.starts_with("::error file=a%2Cb%3A <c>#.json,line=1,title=") && !line.contains("##["))
+            .count(),
+        2
+    );
     assert_eq!(commands.lines().count(), 2);
 
-    let child = object("v1", "ConfigMap", HOSTILE, json!({"metadata": {"uid": "c", "finalizers": [HOSTILE], "ownerReferences": [{"apiVersion": "v1", "kind": "Secret", "name": "s", "uid": "s"}]}}));
-    scratch.write_list("cluster/all.json", &[object("v1", "Secret", "s", json!({"metadata": {"uid": "s"}})), child, node(HOSTILE, json!({}))]);
-    for command in ["check *.json", "preview-delete secret/s --cluster cluster", "place *.json --nodes --cluster cluster"] {
+    let child = object(
+        "v1",
+        "ConfigMap",
+        HOSTILE,
+        json!({"metadata": {"uid": "c", "finalizers": [HOSTILE], "ownerReferences": [{"apiVersion": "v1", "kind": "Secret", "name": "s", "uid": "s"}]}}),
+    );
+    scratch.write_list(
+        "cluster/all.json",
+        &[object("v1", "Secret", "s", json!({"metadata": {"uid": "s"}})), child, node(HOSTILE, json!({}))],
+    );
+    for command in
+        ["check *.json", "preview-delete secret/s --cluster cluster", "place *.json --nodes --cluster cluster"]
+    {
         let done = scratch.sh(&format!("NO_COLOR=1 usher {command}")).says("\\u{1b}");
-        assert!(!done.stdout.contains(['\u{1b}', '\u{0}', '\u{202e}']) && !done.stdout.contains("\n::error"), "{}", done.stdout);
+        assert!(
+            !done.stdout.contains(['\u{1b}', '\u{0}', '\u{202e}']) && !done.stdout.contains("\n::error"),
+            "{}",
+            done.stdout
+        );
     }
-    let picture = scratch.sh("usher preview-delete secret/s --cluster cluster -o mermaid").exits(0).says("n0 --> n1").stdout;
+    let picture =
+        scratch.sh("usher preview-delete secret/s --cluster cluster -o mermaid").exits(0).says("n0 --> n1").stdout;
     assert!(picture.matches('"').count() == 4 && !picture.contains("<x>"), "{picture}");
 }
 
 #[test]
 fn it_works_as_a_kubectl_plugin_with_completions_and_a_manual() {
     let scratch = with_bundle();
-    scratch.sh("ln -s $(command -v usher) kubectl-usher && PATH=$PWD:$PATH kubectl usher check -b bundle denied.yaml").exits(1).says("priority-class-unknown");
+    scratch
+        .sh("ln -s $(command -v usher) kubectl-usher && PATH=$PWD:$PATH kubectl usher check -b bundle denied.yaml")
+        .exits(1)
+        .says("priority-class-unknown");
     scratch.sh("./kubectl-usher --help").says("Usage: kubectl usher");
     scratch.sh("source <(usher completions bash) && COMP_WORDS=(usher prev) COMP_CWORD=1 && _usher usher prev usher && echo ${COMPREPLY[@]}").says("preview-delete");
     scratch.sh("usher man pages && cat pages/usher-place.1").exits(0).says(".TH usher-place 1");

@@ -14,7 +14,8 @@ use crate::support::recorded::{bytes, patched, repository};
 
 /// A component of the real world whose `select` misbehaves by the length of its query.
 pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
-    let wit = std::fs::read_to_string(repository().join("wit/policy.wit")).unwrap().replace("@0.1.0", &format!("@{version}"));
+    let wit =
+        std::fs::read_to_string(repository().join("wit/policy.wit")).unwrap().replace("@0.1.0", &format!("@{version}"));
     let mut resolve = Resolve::new();
     let package = resolve.push_str("policy.wit", &wit).unwrap();
     let world = resolve.select_world(&[package], None).unwrap();
@@ -29,10 +30,18 @@ pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
             _ => "unreachable",
         };
         let result = if signature.results.is_empty() { "" } else { "(result i32)" };
-        format!(r#"(func (export "usher:policy/engine@{version}#{}") (param {}) {result} {body})"#, function.name, "i32 ".repeat(signature.params.len()))
+        format!(
+            r#"(func (export "usher:policy/engine@{version}#{}") (param {}) {result} {body})"#,
+            function.name,
+            "i32 ".repeat(signature.params.len())
+        )
     };
     let allocator = r#"(func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32) (i32.const 1024))"#;
-    let mut module = wat::parse_str(format!(r#"(module (memory (export "memory") 1) {allocator} {})"#, functions.map(export).collect::<String>())).unwrap();
+    let mut module = wat::parse_str(format!(
+        r#"(module (memory (export "memory") 1) {allocator} {})"#,
+        functions.map(export).collect::<String>()
+    ))
+    .unwrap();
     wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
     ComponentEncoder::default().module(&module).unwrap().encode().unwrap()
 }
@@ -40,7 +49,8 @@ pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
 #[test]
 fn a_loop_a_glutton_and_a_trap_each_fail_one_call() {
     let component = Component::compile(&misbehaving("0.1.0")).unwrap();
-    let [hasty, patient] = [50, 60_000].map(|millis| Runtime::new(component.clone(), Limits { memory: 8 << 20, time: Duration::from_millis(millis) }));
+    let [hasty, patient] = [50, 60_000]
+        .map(|millis| Runtime::new(component.clone(), Limits { memory: 8 << 20, time: Duration::from_millis(millis) }));
     assert!(matches!(hasty.select("1", &[]), Err(Error::TimedOut(_))));
     assert!(hasty.select("", &[]).unwrap().is_empty());
     assert!(matches!(patient.select("22", &[]), Err(Error::OutOfMemory(limit)) if limit == 8 << 20));
@@ -50,7 +60,11 @@ fn a_loop_a_glutton_and_a_trap_each_fail_one_call() {
 }
 
 fn env_names(runtime: &Runtime) -> Vec<Value> {
-    let Ok(Outcome::Decided(verdict)) = runtime.check(pod(json!({})).to_string().as_bytes(), "default", &Options::default()) else { panic!() };
+    let Ok(Outcome::Decided(verdict)) =
+        runtime.check(pod(json!({})).to_string().as_bytes(), "default", &Options::default())
+    else {
+        panic!()
+    };
     let pod = patched(&pod(json!({})), verdict.patch.as_deref());
     pod["spec"]["containers"][0]["env"].as_array().into_iter().flatten().map(|entry| entry["name"].clone()).collect()
 }
@@ -61,18 +75,29 @@ fn adding(name: &str, variable: &str) -> Value {
 
 #[test]
 fn the_instance_after_a_failure_knows_all_that_was_loaded() {
-    let runtime = Runtime::new(crate::support::cli::component(), Limits { memory: 16 << 20, time: Duration::from_secs(60) });
+    let runtime =
+        Runtime::new(crate::support::cli::component(), Limits { memory: 16 << 20, time: Duration::from_secs(60) });
     runtime.load(Origin::Bundle, "default", bytes(&[adding("a", "A")])).unwrap();
     let huge = pod(json!({"spec": {"args": vec![0; 1 << 20]}}));
-    assert!(matches!(runtime.check(huge.to_string().as_bytes(), "default", &Options::default()), Err(Error::OutOfMemory(_))));
+    assert!(matches!(
+        runtime.check(huge.to_string().as_bytes(), "default", &Options::default()),
+        Err(Error::OutOfMemory(_))
+    ));
     assert_eq!(env_names(&runtime), ["A"]);
 }
 
 #[test]
 fn every_instance_catches_up_and_a_refused_change_leaves_the_last_good_version() {
     let runtime = runtime(&[adding("a", "A")], &[]);
-    let key = |name: &str| ObjectKey { api_version: "settings.k8s.io/v1alpha1".into(), kind: "PodPreset".into(), namespace: "default".into(), name: name.into() };
-    let put = |name: &str, variable| runtime.put(Origin::Cluster, key(name), adding(name, variable).to_string().into()).unwrap();
+    let key = |name: &str| ObjectKey {
+        api_version: "settings.k8s.io/v1alpha1".into(),
+        kind: "PodPreset".into(),
+        namespace: "default".into(),
+        name: name.into(),
+    };
+    let put = |name: &str, variable| {
+        runtime.put(Origin::Cluster, key(name), adding(name, variable).to_string().into()).unwrap()
+    };
     let assert_everywhere = |expected: &[&str]| {
         // Warming reverses the pool, so the two rounds reach the instance that saw the changes and one that did not.
         for _ in 0..2 {
@@ -83,12 +108,19 @@ fn every_instance_catches_up_and_a_refused_change_leaves_the_last_good_version()
     assert_everywhere(&["A"]);
     assert!(put("a", "SHADOWED").is_none() && put("b", "B").is_none() && put("b", "1 bad").unwrap().refused());
     assert_everywhere(&["A", "B"]);
-    assert!(runtime.replace(Origin::Bundle, "default", bytes(&[adding("c", "C"), adding("d", "1 bad")])).unwrap()[0].refused());
+    assert!(
+        runtime.replace(Origin::Bundle, "default", bytes(&[adding("c", "C"), adding("d", "1 bad")])).unwrap()[0]
+            .refused()
+    );
     assert_everywhere(&["A", "B"]);
     assert!(runtime.replace(Origin::Bundle, "default", bytes(&[adding("c", "C")])).unwrap().is_empty());
     assert_everywhere(&["SHADOWED", "B", "C"]);
     // More removals than the catalog keeps.
-    (0..1100).map(|index| index.to_string()).chain(["b".into()]).rev().for_each(|name| runtime.remove(Origin::Cluster, key(&name)).unwrap());
+    (0..1100)
+        .map(|index| index.to_string())
+        .chain(["b".into()])
+        .rev()
+        .for_each(|name| runtime.remove(Origin::Cluster, key(&name)).unwrap());
     assert_everywhere(&["SHADOWED", "C"]);
 }
 
@@ -96,7 +128,8 @@ fn every_instance_catches_up_and_a_refused_change_leaves_the_last_good_version()
 fn the_exported_files_hold_the_same_code_and_the_component_has_no_imports() {
     let scratch = Scratch::new();
     scratch.sh("usher export out && cd out && sha256sum --check SHA256SUMS && cmp wit/policy.wit $REPOSITORY/wit/policy.wit").exits(0);
-    let [component, module] = ["out/usher.wasm", "out/usher.kubewarden.wasm"].map(|file| std::fs::read(scratch.path(file)).unwrap());
+    let [component, module] =
+        ["out/usher.wasm", "out/usher.kubewarden.wasm"].map(|file| std::fs::read(scratch.path(file)).unwrap());
     assert!(component == COMPONENT && module == KUBEWARDEN_MODULE);
     let largest_code = |wasm: &[u8]| {
         let sections = Parser::new(0).parse_all(wasm).filter_map(|payload| match payload.unwrap() {
@@ -106,8 +139,13 @@ fn the_exported_files_hold_the_same_code_and_the_component_has_no_imports() {
         sections.max_by_key(Vec::len).unwrap()
     };
     assert!(largest_code(&component) == largest_code(&module));
-    let wit_component::DecodedWasm::Component(resolve, world) = wit_component::decode(&component).unwrap() else { panic!() };
-    assert_eq!(resolve.worlds[world].imports.keys().map(|key| resolve.name_world_key(key)).collect::<Vec<_>>(), [""; 0]);
+    let wit_component::DecodedWasm::Component(resolve, world) = wit_component::decode(&component).unwrap() else {
+        panic!()
+    };
+    assert_eq!(
+        resolve.worlds[world].imports.keys().map(|key| resolve.name_world_key(key)).collect::<Vec<_>>(),
+        [""; 0]
+    );
     scratch.sh("usher --version | grep -F $(sha256sum < out/usher.wasm | cut -d' ' -f1)").exits(0);
 }
 
@@ -122,8 +160,13 @@ fn the_module_holds_no_path_of_the_machine_that_built_it() {
 #[test]
 fn another_module_is_run_or_refused_with_its_cause() {
     let scratch = Scratch::new();
-    scratch.write("ours.wasm", misbehaving("0.1.0")).write("next.wasm", misbehaving("0.2.0")).write("core.wasm", KUBEWARDEN_MODULE).write("junk.wasm", "junk");
-    let select = |file| scratch.sh_with(&format!("usher select app - --module {file}"), pod(json!({})).to_string()).exits(2);
+    scratch
+        .write("ours.wasm", misbehaving("0.1.0"))
+        .write("next.wasm", misbehaving("0.2.0"))
+        .write("core.wasm", KUBEWARDEN_MODULE)
+        .write("junk.wasm", "junk");
+    let select =
+        |file| scratch.sh_with(&format!("usher select app - --module {file}"), pod(json!({})).to_string()).exits(2);
     select("ours.wasm").says("the module trapped");
     select("next.wasm").says("this usher needs usher:policy/engine@0.1.0, and it exports usher:policy/types@0.2.0, usher:policy/engine@0.2.0");
     select("core.wasm").says("it is a core module");
@@ -133,5 +176,9 @@ fn another_module_is_run_or_refused_with_its_cause() {
 #[test]
 fn it_runs_in_four_gigabytes_of_address_space() {
     let pods: Vec<_> = (0..600).map(|_| pod(json!({}))).collect();
-    Scratch::new().write_list("pods.json", &pods).sh("ulimit -v 4000000 && usher check pods.json").exits(0).says("600 objects checked");
+    Scratch::new()
+        .write_list("pods.json", &pods)
+        .sh("ulimit -v 4000000 && usher check pods.json")
+        .exits(0)
+        .says("600 objects checked");
 }

@@ -7,9 +7,14 @@ use crate::support::objects::*;
 use crate::support::webhook::{Webhook, admitted, envelope, response_in};
 
 fn serving(flags: &[&str]) -> Webhook {
-    let guard = policy(json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": ["low"]}]}, "rules": {"preset-conflict": "deny"}}));
+    let guard = policy(
+        json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": ["low"]}]}, "rules": {"preset-conflict": "deny"}}),
+    );
     let mut webhook = Webhook::new();
-    webhook.scratch.write_list("bundle.json", &[guard, within("shop", preset("key", json!({"env": [{"name": "KEY", "value": "hunter2"}]})))]);
+    webhook.scratch.write_list(
+        "bundle.json",
+        &[guard, within("shop", preset("key", json!({"env": [{"name": "KEY", "value": "hunter2"}]})))],
+    );
     webhook.start(&[&["--bundle=bundle.json"], flags].concat());
     webhook
 }
@@ -22,16 +27,26 @@ fn greedy() -> Value {
 fn each_route_does_its_half_and_the_log_holds_no_value() {
     let webhook = serving(&[]);
     let mutated = webhook.review("/mutate?timeout=5s", &greedy());
-    assert_eq!((&mutated["uid"], &admitted(&greedy(), &mutated)["spec"]["containers"][0]["env"][0]["name"]), (&json!("u"), &json!("KEY")));
+    assert_eq!(
+        (&mutated["uid"], &admitted(&greedy(), &mutated)["spec"]["containers"][0]["env"][0]["name"]),
+        (&json!("u"), &json!("KEY"))
+    );
     let denied = webhook.review("/validate", &greedy());
-    assert_eq!((&denied["allowed"], &denied["auditAnnotations"], denied.get("patch")), (&json!(false), &json!({"denied": "priority-not-allowed"}), None));
-    let conflicting = create(&pod(json!({"spec": {"containers": [{"name": "c", "env": [{"name": "KEY", "value": "swordfish"}]}]}})));
+    assert_eq!(
+        (&denied["allowed"], &denied["auditAnnotations"], denied.get("patch")),
+        (&json!(false), &json!({"denied": "priority-not-allowed"}), None)
+    );
+    let conflicting =
+        create(&pod(json!({"spec": {"containers": [{"name": "c", "env": [{"name": "KEY", "value": "swordfish"}]}]}})));
     assert_eq!(webhook.review("/mutate", &conflicting)["allowed"], false);
 
     assert_eq!(webhook.metric(r#"usher_findings_total{rule="priority-not-allowed",severity="deny"}"#), 1.0);
     assert_eq!(webhook.metric(r#"usher_review_duration_seconds_count{route="mutate"}"#), 2.0);
     let log = webhook.scratch.read("log");
-    assert_eq!(log.lines().filter(|line| serde_json::from_str::<Value>(line).unwrap()["message"] == "denied").count(), 2);
+    assert_eq!(
+        log.lines().filter(|line| serde_json::from_str::<Value>(line).unwrap()["message"] == "denied").count(),
+        2
+    );
     assert!(!log.contains("hunter2") && !log.contains("swordfish"));
 }
 
@@ -39,7 +54,10 @@ fn each_route_does_its_half_and_the_log_holds_no_value() {
 fn audit_mode_counts_a_denial_and_allows() {
     let webhook = serving(&["--audit"]);
     let response = webhook.review("/validate", &greedy());
-    assert!(response["allowed"] == true && response["warnings"][0].as_str().unwrap().starts_with("would be denied: [priority-not-allowed]"));
+    assert!(
+        response["allowed"] == true
+            && response["warnings"][0].as_str().unwrap().starts_with("would be denied: [priority-not-allowed]")
+    );
     assert_eq!(webhook.metric(r#"usher_reviews_total{route="validate",verdict="denied"}"#), 1.0);
 }
 
@@ -47,7 +65,10 @@ fn audit_mode_counts_a_denial_and_allows() {
 fn bad_requests_get_their_status_and_the_largest_real_review_gets_an_answer() {
     let webhook = serving(&[]);
     let statuses = [("POST", "/mutate", "{"), ("POST", "/mutate", "{}"), ("GET", "/mutate", ""), ("GET", "/", "")];
-    assert_eq!(statuses.map(|(method, path, body)| webhook.request(method, path, body.as_bytes()).status), [400, 400, 405, 404]);
+    assert_eq!(
+        statuses.map(|(method, path, body)| webhook.request(method, path, body.as_bytes()).status),
+        [400, 400, 405, 404]
+    );
     let mut connection = webhook.try_connect().unwrap();
     connection.send(head("POST", "/mutate", 17 << 20).as_bytes()).unwrap();
     assert_eq!(connection.reply().unwrap().status, 413);
@@ -65,7 +86,10 @@ fn slow_clients_are_dropped_and_hold_nobody_up() {
     assert_eq!(idle.request("POST", "/validate", envelope(&greedy()).as_bytes()).unwrap().status, 200);
     for mut slow in [in_head, in_body] {
         // The client's own time-out would be WouldBlock.
-        assert!(slow.reply().map_or_else(|error| error.kind() != std::io::ErrorKind::WouldBlock, |reply| reply.status != 200));
+        assert!(
+            slow.reply()
+                .map_or_else(|error| error.kind() != std::io::ErrorKind::WouldBlock, |reply| reply.status != 200)
+        );
     }
     assert_eq!(idle.request("GET", "/healthz", b"").unwrap().status, 200);
 }

@@ -18,10 +18,17 @@ fn stored(plane: &ControlPlane, object: &Value) -> Result<Value, Refusal> {
         return stored(plane, &within(result["metadata"]["namespace"].as_str().unwrap(), pod_of(&result)));
     }
     // Those of presets hold a resourceVersion in one cluster and a hash in the other.
-    for (_, value) in result["metadata"]["annotations"].as_object_mut().into_iter().flatten().filter(|(key, _)| key.contains("podpreset-") || key.starts_with("clusterpodpreset")) {
+    for (_, value) in result["metadata"]["annotations"]
+        .as_object_mut()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| key.contains("podpreset-") || key.starts_with("clusterpodpreset"))
+    {
         *value = Value::Null;
     }
-    Ok(json!({"labels": result["metadata"]["labels"], "annotations": result["metadata"]["annotations"], "spec": result["spec"]}))
+    Ok(
+        json!({"labels": result["metadata"]["labels"], "annotations": result["metadata"]["annotations"], "spec": result["spec"]}),
+    )
 }
 
 /// Enough of the provider's definitions for the server to store its kinds.
@@ -35,8 +42,12 @@ fn cloudstack_definition(kind: &str) -> Value {
 /// The cases of a suite that create an object, each with whether it is to be allowed.
 fn creations(suite: &Value, folder: &Path) -> Vec<(Value, bool)> {
     let read = |case: &Value| {
-        let object = case["object"].as_str().map_or_else(|| case["object"].clone(), |file| objects_in(std::fs::read(folder.join(file)).unwrap()).remove(0));
-        let namespace = object["metadata"]["namespace"].as_str().or(case["namespace"].as_str()).unwrap_or("default").to_owned();
+        let object = case["object"].as_str().map_or_else(
+            || case["object"].clone(),
+            |file| objects_in(std::fs::read(folder.join(file)).unwrap()).remove(0),
+        );
+        let namespace =
+            object["metadata"]["namespace"].as_str().or(case["namespace"].as_str()).unwrap_or("default").to_owned();
         (within(&namespace, object), case["expect"]["allowed"] == true)
     };
     list(&suite["cases"]).iter().filter(|case| case["operation"].is_null()).map(read).collect()
@@ -54,8 +65,13 @@ fn the_webhook_and_the_command_line_store_the_same_for_every_bundle_suite() {
         let suite = objects_in(std::fs::read(bundle.join("tests/suite.yaml")).unwrap()).remove(0);
         let cases = creations(&suite, &bundle.join("tests"));
         let classes = std::fs::read(bundle.join("classes.yaml")).map(objects_in).unwrap_or_default();
-        let namespaces = cases.iter().map(|(case, _)| object("v1", "Namespace", case["metadata"]["namespace"].as_str().unwrap(), json!({})));
-        let setting: Vec<_> = namespaces.chain(list(&suite["cluster"]).iter().filter(|object| object.is_object()).cloned()).chain(classes.clone()).collect();
+        let namespaces = cases
+            .iter()
+            .map(|(case, _)| object("v1", "Namespace", case["metadata"]["namespace"].as_str().unwrap(), json!({})));
+        let setting: Vec<_> = namespaces
+            .chain(list(&suite["cluster"]).iter().filter(|object| object.is_object()).cloned())
+            .chain(classes.clone())
+            .collect();
         for plane in [&hooked, &plain] {
             plane.apply(&setting).exits(0);
         }
@@ -67,14 +83,20 @@ fn the_webhook_and_the_command_line_store_the_same_for_every_bundle_suite() {
             if is_allowed {
                 let expected = stored(&plain, &offline.json()["items"][0]).unwrap();
                 // The registration of this bundle may still be on its way to the server's cache.
-                eventually(&format!("{object} is stored as {expected}"), || (stored(&hooked, &object).unwrap() == expected).then_some(()));
+                eventually(&format!("{object} is stored as {expected}"), || {
+                    (stored(&hooked, &object).unwrap() == expected).then_some(())
+                });
             } else {
                 let rule = offline.stderr.split(['[', ']']).nth(1).unwrap();
-                let (_, message) = eventually("it is denied", || hooked.call("POST", &format!("{}?dryRun=All", collection_of(&object)), &object).err());
+                let (_, message) = eventually("it is denied", || {
+                    hooked.call("POST", &format!("{}?dryRun=All", collection_of(&object)), &object).err()
+                });
                 assert!(message.contains(&format!("denied the request: [{rule}]")), "{message}");
             }
         }
-        for (plane, class) in [&hooked, &plain].into_iter().flat_map(|plane| classes.iter().map(move |class| (plane, class))) {
+        for (plane, class) in
+            [&hooked, &plain].into_iter().flat_map(|plane| classes.iter().map(move |class| (plane, class)))
+        {
             plane.call("DELETE", &path_of(class), &Value::Null).unwrap();
         }
     }

@@ -20,10 +20,21 @@ fn build(plane: &ControlPlane, random: &mut Rng, namespace: &str) -> Vec<Value> 
     let mut graph: Vec<Value> = Vec::new();
     for index in 0..random.usize(2..9) {
         let count = random.choice([1, 1, 1, 2]).unwrap();
-        let owners: Value = random.choose_multiple(graph.iter(), count).into_iter().map(|owner| reference_to(owner, random.u8(..4) > 0)).collect();
-        let finalizers = random.choice([&[][..], &[], &[], &[], &[], &["example.com/hold"], &["orphan"], &["foregroundDeletion"]]).unwrap();
+        let owners: Value = random
+            .choose_multiple(graph.iter(), count)
+            .into_iter()
+            .map(|owner| reference_to(owner, random.u8(..4) > 0))
+            .collect();
+        let finalizers = random
+            .choice([&[][..], &[], &[], &[], &[], &["example.com/hold"], &["orphan"], &["foregroundDeletion"]])
+            .unwrap();
         let metadata = json!({"namespace": namespace, "ownerReferences": owners, "finalizers": finalizers});
-        graph.push(plane.create(&object("v1", random.choice(KINDS).unwrap(), &format!("object-{index}"), json!({"metadata": metadata}))));
+        graph.push(plane.create(&object(
+            "v1",
+            random.choice(KINDS).unwrap(),
+            &format!("object-{index}"),
+            json!({"metadata": metadata}),
+        )));
     }
     if random.u8(..6) == 0 {
         let closing = json!({"metadata": {"ownerReferences": [reference_to(random.choice(&graph).unwrap(), true)]}});
@@ -34,7 +45,8 @@ fn build(plane: &ControlPlane, random: &mut Rng, namespace: &str) -> Vec<Value> 
 
 /// The metadata of every object of those kinds, by uid.
 fn state(plane: &ControlPlane) -> BTreeMap<String, Value> {
-    let objects = KINDS.iter().flat_map(|kind| list(&plane.get(&format!("/api/v1/{}s", kind.to_lowercase()))["items"]).to_vec());
+    let objects =
+        KINDS.iter().flat_map(|kind| list(&plane.get(&format!("/api/v1/{}s", kind.to_lowercase()))["items"]).to_vec());
     objects.map(|object| (object["metadata"]["uid"].as_str().unwrap().into(), object["metadata"].clone())).collect()
 }
 
@@ -78,9 +90,14 @@ fn the_real_collector_ends_where_usher_foretold() {
     plane.sh("usher snapshot cluster.json").exits(0);
     let foretell_and_delete = |graph: &Vec<Value>| {
         let target = if random.bool() { &graph[0] } else { random.choice(graph).unwrap() };
-        let policy = random.choice([None, Some("Foreground"), Some("Foreground"), Some("Background"), Some("Orphan")]).unwrap();
-        let (metadata, cascade) = (&target["metadata"], policy.map(|policy| format!("--cascade {policy}")).unwrap_or_default());
-        let command = format!("usher preview-delete {}/{} -n {} {cascade} --cluster cluster.json --complete -o json", target["kind"], metadata["name"], metadata["namespace"]);
+        let policy =
+            random.choice([None, Some("Foreground"), Some("Foreground"), Some("Background"), Some("Orphan")]).unwrap();
+        let (metadata, cascade) =
+            (&target["metadata"], policy.map(|policy| format!("--cascade {policy}")).unwrap_or_default());
+        let command = format!(
+            "usher preview-delete {}/{} -n {} {cascade} --cluster cluster.json --complete -o json",
+            target["kind"], metadata["name"], metadata["namespace"]
+        );
         let preview = plane.sh(&command).exits(0).json();
         plane.call("DELETE", &path_of(target), &json!({"propagationPolicy": policy})).unwrap();
         (command, preview)

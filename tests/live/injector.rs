@@ -20,14 +20,16 @@ struct AddsSidecar;
 impl Judge for AddsSidecar {
     async fn judge(&self, review: &[u8], _: Phase) -> Result<Verdict, Error> {
         let uid = serde_json::from_slice::<Value>(review).unwrap()["request"]["uid"].as_str().unwrap().to_owned();
-        let patch = json!([{"op": "add", "path": "/spec/containers/-", "value": {"name": "sidecar", "image": "proxy"}}]);
+        let patch =
+            json!([{"op": "add", "path": "/spec/containers/-", "value": {"name": "sidecar", "image": "proxy"}}]);
         Ok(allowing(uid, patch.to_string()))
     }
 }
 
 impl Injector {
     pub(crate) fn start() -> Self {
-        let (executor, place, metrics) = (tokio::runtime::Runtime::new().unwrap(), Webhook::new(), Arc::new(Metrics::default()));
+        let (executor, place, metrics) =
+            (tokio::runtime::Runtime::new().unwrap(), Webhook::new(), Arc::new(Metrics::default()));
         metrics.set_ready();
         let server = executor.block_on(Server::bind(place.settings(), AddsSidecar, metrics)).unwrap();
         executor.spawn(server.run(std::future::pending()));
@@ -36,9 +38,15 @@ impl Injector {
 
     pub(crate) fn configuration(&self) -> Value {
         let client = json!({"url": format!("https://127.0.0.1:{}/mutate", self.place.port), "caBundle": BASE64_STANDARD.encode(self.place.authority.pem())});
-        let rules = json!([{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}]);
+        let rules =
+            json!([{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}]);
         let webhook = json!({"name": "sidecar.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None", "clientConfig": client, "rules": rules});
         // Configurations are called in name order.
-        object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "zz-sidecar", json!({"webhooks": [webhook]}))
+        object(
+            "admissionregistration.k8s.io/v1",
+            "MutatingWebhookConfiguration",
+            "zz-sidecar",
+            json!({"webhooks": [webhook]}),
+        )
     }
 }

@@ -19,7 +19,9 @@ fn installed(bundle: &[Value]) -> (Webhook, ControlPlane) {
 /// Waits until a dry run of a pod in `shop` comes out as wanted.
 fn await_pod(plane: &ControlPlane, more: Value, is_wanted: impl Fn(&Value) -> bool) -> Value {
     let pod = within("shop", named("probe", pod(more)));
-    eventually("usher has heard of the change", || plane.call("POST", &format!("{}?dryRun=All", collection_of(&pod)), &pod).ok().filter(&is_wanted))
+    eventually("usher has heard of the change", || {
+        plane.call("POST", &format!("{}?dryRun=All", collection_of(&pod)), &pod).ok().filter(&is_wanted)
+    })
 }
 
 #[test]
@@ -29,19 +31,28 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
     let gt = affinity("podAntiAffinity", "tier", "Gt", "3");
     let declare = |max: usize| {
         plane.apply(&[policy(json!({"numericLabels": [{"key": "tier", "max": max}]}))]).exits(0);
-        await_pod(&plane, gt.clone(), |pod| list(&pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["labelSelector"]["matchExpressions"][0]["values"]).len() == max - 3);
+        await_pod(&plane, gt.clone(), |pod| {
+            list(&pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["labelSelector"]["matchExpressions"][0]["values"]).len() == max - 3
+        });
     };
-    let mut bare = pod(merged(gt.clone(), json!({"metadata": {"annotations": {"usher.dev/affinity": "anti"}}, "spec": {"restartPolicy": "Never"}})));
+    let mut bare = pod(merged(
+        gt.clone(),
+        json!({"metadata": {"annotations": {"usher.dev/affinity": "anti"}}, "spec": {"restartPolicy": "Never"}}),
+    ));
     bare["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["matchLabelKeys"] = json!(["app"]);
     let job = object("batch/v1", "Job", "job", json!({"spec": {"template": {"spec": bare["spec"]}}}));
-    let files = |name: &str| [deployment(&pod(gt.clone())), named("bare", bare.clone()), job.clone()].map(|object| within(name, object));
+    let files = |name: &str| {
+        [deployment(&pod(gt.clone())), named("bare", bare.clone()), job.clone()].map(|object| within(name, object))
+    };
     let apply_both_ways = || {
         plane.apply(&files("shop")).exits(0);
         plane.sh_with("kubectl apply --server-side -f -", as_list(&files("default"))).exits(0);
     };
     declare(9);
     apply_both_ways();
-    eventually("the controllers make the pods", || (list(&plane.get("/api/v1/pods")["items"]).len() == 10).then_some(()));
+    eventually("the controllers make the pods", || {
+        (list(&plane.get("/api/v1/pods")["items"]).len() == 10).then_some(())
+    });
     apply_both_ways();
     declare(12);
     apply_both_ways();
@@ -49,7 +60,10 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
         assert_eq!(plane.get(&path_of(&files(namespace)[0]))["metadata"]["generation"], 1);
         assert_eq!(list(&plane.get(&format!("/apis/apps/v1/namespaces/{namespace}/replicasets"))["items"]).len(), 1);
     }
-    plane.sh("usher check --live -n shop").exits(0).says("warning[numeric-stale]: tier>3 was lowered under another declaration");
+    plane
+        .sh("usher check --live -n shop")
+        .exits(0)
+        .says("warning[numeric-stale]: tier>3 was lowered under another declaration");
     plane.apply(&[within("shop", deployment(&pod(affinity("podAntiAffinity", "tier", "Gt", "11"))))]).exits(0);
     plane.sh("kubectl get deploy/web -n shop -o jsonpath='{.spec.template.spec.affinity..values}'").says(r#"["12"]"#);
 }
@@ -58,22 +72,51 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
 fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     let (webhook, plane) = installed(&[]);
     let calm = merged(class("calm", 7), json!({"preemptionPolicy": "Never"}));
-    let old_file = within("shop", preset("tz", json!({"selector": {"matchLabels": {"app": "web"}}, "env": [{"name": "TZ", "value": "UTC"}]})));
-    plane.apply(&[calm, policy(json!({"priority": {"namespaces": [{"names": ["shop"], "default": "calm"}]}})), old_file.clone()]).exits(0);
-    let priority = |pod: &Value| json!([pod["spec"]["priorityClassName"], pod["spec"]["priority"], pod["spec"]["preemptionPolicy"]]);
-    await_pod(&plane, json!({}), |pod| priority(pod) == json!(["calm", 7, "Never"]) && pod["spec"]["containers"][0]["env"].is_array());
+    let old_file = within(
+        "shop",
+        preset("tz", json!({"selector": {"matchLabels": {"app": "web"}}, "env": [{"name": "TZ", "value": "UTC"}]})),
+    );
+    plane
+        .apply(&[
+            calm,
+            policy(json!({"priority": {"namespaces": [{"names": ["shop"], "default": "calm"}]}})),
+            old_file.clone(),
+        ])
+        .exits(0);
+    let priority = |pod: &Value| {
+        json!([pod["spec"]["priorityClassName"], pod["spec"]["priority"], pod["spec"]["preemptionPolicy"]])
+    };
+    await_pod(&plane, json!({}), |pod| {
+        priority(pod) == json!(["calm", 7, "Never"]) && pod["spec"]["containers"][0]["env"].is_array()
+    });
     plane.create(&merged(class("global", 3), json!({"globalDefault": true})));
-    eventually("the server knows the global default", || plane.call("POST", "/api/v1/namespaces/default/pods?dryRun=All", &pod(json!({}))).ok().filter(|pod| pod["spec"]["priority"] == 3));
+    eventually("the server knows the global default", || {
+        plane
+            .call("POST", "/api/v1/namespaces/default/pods?dryRun=All", &pod(json!({})))
+            .ok()
+            .filter(|pod| pod["spec"]["priority"] == 3)
+    });
     assert_eq!(priority(&plane.create(&within("shop", pod(json!({}))))), json!(["calm", 7, "Never"]));
 
     plane.sh("for _ in 1 2; do kubectl debug -n shop web --image=shell --profile=general || exit; done; kubectl label -n shop pod/web a=b").exits(0);
-    plane.sh("kubectl delete priorityclass calm --dry-run=server").exits(0).says("Warning: [priority-class-in-use]").says("shop/web");
-    plane.apply(&[within("kube-system", old_file.clone())]).exits(0).says("the webhook leaves out the pods of namespace kube-system");
+    plane
+        .sh("kubectl delete priorityclass calm --dry-run=server")
+        .exits(0)
+        .says("Warning: [priority-class-in-use]")
+        .says("shop/web");
+    plane
+        .apply(&[within("kube-system", old_file.clone())])
+        .exits(0)
+        .says("the webhook leaves out the pods of namespace kube-system");
     plane.apply(&[policy(json!({"priorty": {}}))]).exits(1).says(r#"did you mean "priority"?"#);
 
     // An invalid preset gets in while nothing validates it.
     plane.sh("kubectl delete validatingwebhookconfiguration usher").exits(0);
-    eventually("validation is off", || plane.call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "1 bad", "value": "hunter2"}]}})).ok());
+    eventually("validation is off", || {
+        plane
+            .call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "1 bad", "value": "hunter2"}]}}))
+            .ok()
+    });
     eventually("it is reported", || webhook.scratch.read("log").contains("its last good version stays").then_some(()));
     await_pod(&plane, json!({}), |pod| pod["spec"]["containers"][0]["env"][0]["name"] == "TZ");
     plane.call("DELETE", &path_of(&old_file), &Value::Null).unwrap();
@@ -87,7 +130,10 @@ fn a_sidecar_that_a_later_webhook_adds_gets_the_presets_too() {
     let sidecar = crate::injector::Injector::start();
     plane.create(&sidecar.configuration());
     let pod = await_pod(&plane, json!({}), |pod| list(&pod["spec"]["containers"]).len() == 2);
-    assert_eq!(list(&pod["spec"]["containers"]).iter().map(|container| container["env"].clone()).collect::<Value>(), json!([[{"name": "TZ"}], [{"name": "TZ"}]]));
+    assert_eq!(
+        list(&pod["spec"]["containers"]).iter().map(|container| container["env"].clone()).collect::<Value>(),
+        json!([[{"name": "TZ"}], [{"name": "TZ"}]])
+    );
 }
 
 #[test]
@@ -96,17 +142,32 @@ fn ownership_is_guarded_and_nobody_is_locked_out_when_usher_is_down() {
     let (mut webhook, plane) = installed(&[policy(json!({"protect": protect, "rules": {"owner-permission": "deny"}}))]);
     let set = plane.create(&within("shop", merged(deployment(&pod(json!({}))), json!({"kind": "StatefulSet"}))));
     let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
-    let metadata = json!({"namespace": "shop", "labels": {"keep": "true"}, "ownerReferences": [reference_to(&set, false)]});
+    let metadata =
+        json!({"namespace": "shop", "labels": {"keep": "true"}, "ownerReferences": [reference_to(&set, false)]});
     plane.create(&object("v1", "PersistentVolumeClaim", "data", json!({"metadata": metadata, "spec": spec})));
-    plane.sh("kubectl delete -n shop sts/web").exits(1).says("StatefulSet shop/web -> PersistentVolumeClaim shop/data").says("--cascade=orphan");
+    plane
+        .sh("kubectl delete -n shop sts/web")
+        .exits(1)
+        .says("StatefulSet shop/web -> PersistentVolumeClaim shop/data")
+        .says("--cascade=orphan");
     plane.sh("kubectl delete namespace shop").exits(1).says("[delete-protected]");
     plane.sh("kubectl delete --raw /api/v1/namespaces/shop/persistentvolumeclaims").exits(1).says("is protected");
     plane.sh("kubectl delete -n shop sts/web --cascade=orphan --dry-run=server").exits(0);
-    plane.sh("usher preview-delete sts/web -n shop --live").exits(0).says("PersistentVolumeClaim shop/data  deleted #2");
+    plane
+        .sh("usher preview-delete sts/web -n shop --live")
+        .exits(0)
+        .says("PersistentVolumeClaim shop/data  deleted #2");
 
-    let grant = |name, rule| plane.sh(&format!("kubectl create role {name} -n shop {rule} && kubectl create rolebinding {name} -n shop --role={name} --user=tenant")).exits(0);
+    let grant = |name, rule| {
+        plane.sh(&format!("kubectl create role {name} -n shop {rule} && kubectl create rolebinding {name} -n shop --role={name} --user=tenant")).exits(0)
+    };
     let as_tenant = |blocks| {
-        let map = object("v1", "ConfigMap", "c", json!({"metadata": {"namespace": "shop", "ownerReferences": [reference_to(&set, blocks)]}}));
+        let map = object(
+            "v1",
+            "ConfigMap",
+            "c",
+            json!({"metadata": {"namespace": "shop", "ownerReferences": [reference_to(&set, blocks)]}}),
+        );
         plane.sh_with("kubectl --kubeconfig tenant create --dry-run=server -f -", map.to_string())
     };
     grant("maps", "--verb=create --resource=configmaps");
@@ -118,16 +179,22 @@ fn ownership_is_guarded_and_nobody_is_locked_out_when_usher_is_down() {
         plane.sh(&format!("kubectl --kubeconfig usher auth can-i -A {forbidden}")).exits(1);
     }
 
-    let held = plane.create(&within("shop", named("held", pod(json!({"metadata": {"finalizers": ["example.com/hold"]}})))));
+    let held =
+        plane.create(&within("shop", named("held", pod(json!({"metadata": {"finalizers": ["example.com/hold"]}})))));
     webhook.process = None;
     assert!(plane.try_create(&within("shop", pod(json!({})))).unwrap_err().1.contains("failed calling webhook"));
-    assert!(plane.call("PATCH", &path_of(&held), &json!({"metadata": {"finalizers": null, "labels": {"a": "b"}}})).is_err());
+    assert!(
+        plane.call("PATCH", &path_of(&held), &json!({"metadata": {"finalizers": null, "labels": {"a": "b"}}})).is_err()
+    );
     plane.call("PATCH", &path_of(&held), &json!({"metadata": {"finalizers": null}})).unwrap();
     plane.create(&within("kube-system", pod(json!({}))));
     plane.create(&node("n", json!({})));
     let deployed = Scratch::new().sh("usher manifests -o json -b $REPOSITORY/bundles/starter").exits(0).json();
     plane.sh_with("kubectl apply --warnings-as-errors -f -", deployed.to_string()).exits(0);
-    plane.create(&within("usher-system", pod_of(list(&deployed["items"]).iter().find(|object| object["kind"] == "Deployment").unwrap())));
+    plane.create(&within(
+        "usher-system",
+        pod_of(list(&deployed["items"]).iter().find(|object| object["kind"] == "Deployment").unwrap()),
+    ));
     plane.sh("kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration usher").exits(0);
     eventually("the emergency removal takes effect", || plane.try_create(&within("shop", pod(json!({})))).ok());
 }
@@ -137,10 +204,20 @@ fn a_snapshot_is_read_in_pages_and_holds_nothing_secret() {
     let plane = ControlPlane::start(&[]);
     let secret = object("v1", "Secret", "s", json!({"stringData": {"password": "hunter2"}}));
     plane.apply(&[secret, pod(json!({"spec": {"containers": [{"name": "c", "image": "x", "env": [{"name": "A", "value": "hunter2"}]}]}}))]).exits(0);
-    (0..520).for_each(|index| drop(plane.create(&within("default", object("v1", "ConfigMap", &format!("map-{index}"), json!({"data": {"a": "hunter2"}}))))));
+    (0..520).for_each(|index| {
+        drop(plane.create(&within(
+            "default",
+            object("v1", "ConfigMap", &format!("map-{index}"), json!({"data": {"a": "hunter2"}})),
+        )))
+    });
     let snapshot = plane.sh("usher snapshot").exits(0).stdout;
     assert_eq!(snapshot.matches(r#""name":"map-"#).count(), 520);
-    assert!(snapshot.contains(r#""kind":"Secret""#) && !snapshot.contains("hunter2") && !snapshot.contains("aHVudGVyMg"));
-    plane.sh_with("cat > cluster.json && usher check --cluster cluster.json --complete", snapshot).exits(0).says("0 denied, 0 warnings");
+    assert!(
+        snapshot.contains(r#""kind":"Secret""#) && !snapshot.contains("hunter2") && !snapshot.contains("aHVudGVyMg")
+    );
+    plane
+        .sh_with("cat > cluster.json && usher check --cluster cluster.json --complete", snapshot)
+        .exits(0)
+        .says("0 denied, 0 warnings");
     plane.sh("usher snapshot --kubeconfig tenant").exits(0).says("cannot list pods").says("the snapshot has gaps");
 }

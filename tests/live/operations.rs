@@ -15,7 +15,8 @@ use crate::support::webhook::{Webhook, admitted, envelope, eventually, response_
 fn swap_bundle(scratch: &Scratch, revision: &str, variable: &str) {
     // Two files that must change together.
     for name in ["first", "second"] {
-        let preset = within("shop", preset(name, json!({"env": [{"name": format!("{variable}{name}"), "value": revision}]})));
+        let preset =
+            within("shop", preset(name, json!({"env": [{"name": format!("{variable}{name}"), "value": revision}]})));
         scratch.write_list(&format!("bundle/..{revision}/{name}.json"), &[preset]);
     }
     scratch.sh(&format!("cd bundle && ln -s ..{revision} ..next && mv -T ..next ..data && ln -sf ..data/first.json ..data/second.json .")).exits(0);
@@ -39,7 +40,9 @@ impl Load {
         let review = envelope(&create(&pod(json!({}))));
         loop {
             // Only a handshake that is refused or cut shows that the listener has closed.
-            let Ok(mut connection) = webhook.try_connect().and_then(|mut connection| connection.send(b"").map(|()| connection)) else {
+            let Ok(mut connection) =
+                webhook.try_connect().and_then(|mut connection| connection.send(b"").map(|()| connection))
+            else {
                 return assert!(self.is_ending.load(SeqCst));
             };
             for _ in 0..20 {
@@ -77,9 +80,12 @@ fn no_request_is_lost_or_answered_wrongly() {
     swap_bundle(&webhook.scratch, "one", "A");
     plane.create(&object("v1", "Namespace", "shop", json!({})));
     plane.install(&mut webhook, &["--bundle=bundle"]);
-    let in_cluster = |name: &str| within("shop", preset(&format!("z-{name}"), json!({"env": [{"name": name, "value": name}]})));
+    let in_cluster =
+        |name: &str| within("shop", preset(&format!("z-{name}"), json!({"env": [{"name": name, "value": name}]})));
     let await_values = |webhook: &Webhook, expected: &[&str]| {
-        eventually(&format!("pods get {expected:?}"), || (values(&webhook.review("/mutate", &create(&pod(json!({}))))) == expected).then_some(()));
+        eventually(&format!("pods get {expected:?}"), || {
+            (values(&webhook.review("/mutate", &create(&pod(json!({}))))) == expected).then_some(())
+        });
     };
     plane.apply(&[in_cluster("watched"), in_cluster("x")]).exits(0);
     await_values(&webhook, &["one", "one", "watched", "x"]);
@@ -89,7 +95,11 @@ fn no_request_is_lost_or_answered_wrongly() {
         let (webhook, load) = (&webhook, &load);
         let ending = Ending(webhook, load);
         (0..3).for_each(|_| drop(threads.spawn(|| load.run(webhook))));
-        let await_reload = |series: &str| eventually(series, || (webhook.metric(&format!("usher_reloads_total{{{series}}}")) > 0.0).then(|| load.goes_on()));
+        let await_reload = |series: &str| {
+            eventually(series, || {
+                (webhook.metric(&format!("usher_reloads_total{{{series}}}")) > 0.0).then(|| load.goes_on())
+            })
+        };
 
         let [certificate, key] = webhook.authority.issue();
         webhook.scratch.write("tls.crt", &certificate);
@@ -130,7 +140,10 @@ fn no_request_is_lost_or_answered_wrongly() {
 
     plane.kill_server();
     webhook.launch(&["--live", &format!("--kubeconfig={}", plane.scratch.path("usher").display())], "/healthz");
-    assert_eq!([webhook.request("GET", "/readyz", b"").status, webhook.request("POST", "/mutate", b"{}").status], [503; 2]);
+    assert_eq!(
+        [webhook.request("GET", "/readyz", b"").status, webhook.request("POST", "/mutate", b"{}").status],
+        [503; 2]
+    );
     plane.start_server();
     eventually("it turns ready", || (webhook.request("GET", "/readyz", b"").status == 200).then_some(()));
 }

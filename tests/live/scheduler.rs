@@ -13,7 +13,8 @@ use crate::support::webhook::eventually;
 fn outcome(plane: &ControlPlane, pod: &Value) -> Option<String> {
     eventually("the scheduler has tried the pod", || {
         let pod = plane.get(&path_of(pod));
-        let has_failed = list(&pod["status"]["conditions"]).iter().any(|condition| condition["reason"] == "Unschedulable");
+        let has_failed =
+            list(&pod["status"]["conditions"]).iter().any(|condition| condition["reason"] == "Unschedulable");
         pod["spec"]["nodeName"].as_str().map(|node| Some(node.into())).or(has_failed.then_some(None))
     })
 }
@@ -29,12 +30,22 @@ fn in_default(name: &str, more: Value) -> Value {
 #[test]
 fn lowered_terms_and_the_shorthand_steer_the_real_scheduler() {
     let plane = ControlPlane::start(&[]);
-    plane.scratch.write_list("policy.json", &[policy(json!({"numericLabels": [{"key": "listed", "max": 20}, {"key": "prefixed"}]}))]);
-    let submit = |pod: &Value| plane.sh_with("usher mutate -b policy.json - | kubectl create -f -", as_list(std::slice::from_ref(pod))).exits(0);
+    plane.scratch.write_list(
+        "policy.json",
+        &[policy(json!({"numericLabels": [{"key": "listed", "max": 20}, {"key": "prefixed"}]}))],
+    );
+    let submit = |pod: &Value| {
+        plane
+            .sh_with("usher mutate -b policy.json - | kubectl create -f -", as_list(std::slice::from_ref(pod)))
+            .exits(0)
+    };
     // As text, 10 and 10000 would sort before 9 and 9999.
     for (name, listed, prefixed) in [("low", "9", "9999"), ("high", "10", "10000")] {
         plane.create(&node(name, json!({})));
-        submit(&in_default(name, json!({"metadata": {"labels": {"listed": listed, "prefixed": prefixed}}, "spec": {"nodeName": name}})));
+        submit(&in_default(
+            name,
+            json!({"metadata": {"labels": {"listed": listed, "prefixed": prefixed}}, "spec": {"nodeName": name}}),
+        ));
     }
     plane.run("kube-scheduler", &[]);
     let lands = |name: &str, more: Value| {
@@ -43,14 +54,26 @@ fn lowered_terms_and_the_shorthand_steer_the_real_scheduler() {
         outcome(&plane, &pod)
     };
     for (key, low, high) in [("listed", "9", "10"), ("prefixed", "9999", "10000")] {
-        let table = [("podAffinity", "Gt", low, "high"), ("podAffinity", "Lt", high, "low"), ("podAntiAffinity", "Gt", low, "low"), ("podAntiAffinity", "Lt", high, "high")];
+        let table = [
+            ("podAffinity", "Gt", low, "high"),
+            ("podAffinity", "Lt", high, "low"),
+            ("podAntiAffinity", "Gt", low, "low"),
+            ("podAntiAffinity", "Lt", high, "high"),
+        ];
         for (index, (side, operator, bound, expected)) in table.into_iter().enumerate() {
-            assert_eq!(lands(&format!("{key}-{index}"), affinity(side, key, operator, bound)).as_deref(), Some(expected), "{side} {key} {operator}");
+            assert_eq!(
+                lands(&format!("{key}-{index}"), affinity(side, key, operator, bound)).as_deref(),
+                Some(expected),
+                "{side} {key} {operator}"
+            );
         }
         assert_eq!(lands(&format!("{key}-none"), affinity("podAffinity", key, "Lt", "0")), None);
         // The other direction: the terms of the pods above keep newcomers away.
         for (value, expected) in [(low, "low"), (high, "high")] {
-            assert_eq!(lands(&format!("{key}-is-{value}"), json!({"metadata": {"labels": {key: value}}})).as_deref(), Some(expected));
+            assert_eq!(
+                lands(&format!("{key}-is-{value}"), json!({"metadata": {"labels": {key: value}}})).as_deref(),
+                Some(expected)
+            );
         }
     }
     let with_mode = |mode| json!({"metadata": {"annotations": {"usher.dev/affinity": mode}}});
@@ -68,8 +91,12 @@ fn maybe(random: &mut Rng, one_in: u8, make: impl FnOnce(&mut Rng) -> Value) -> 
 
 fn random_node(random: &mut Rng, name: &str) -> Value {
     let labels = json!({"zone": random.choice([None, Some("a"), Some("a"), Some("b"), Some("c")]), "cores": pick(random, &["4", "16", "007", "many"])});
-    let taints = maybe(random, 5, |random| json!([{"key": "gpu", "effect": pick(random, &["NoSchedule", "PreferNoSchedule"])}]));
-    node(name, json!({"metadata": {"labels": labels}, "spec": {"taints": taints, "unschedulable": random.u8(..8) == 0}}))
+    let taints =
+        maybe(random, 5, |random| json!([{"key": "gpu", "effect": pick(random, &["NoSchedule", "PreferNoSchedule"])}]));
+    node(
+        name,
+        json!({"metadata": {"labels": labels}, "spec": {"taints": taints, "unschedulable": random.u8(..8) == 0}}),
+    )
 }
 
 fn random_pod(random: &mut Rng, name: &str) -> Value {
@@ -88,7 +115,10 @@ fn random_pod(random: &mut Rng, name: &str) -> Value {
         "affinity": {"podAffinity": maybe(random, 4, terms), "podAntiAffinity": maybe(random, 3, terms), "nodeAffinity": maybe(random, 4, cores)},
         "topologySpreadConstraints": maybe(random, 3, |random| json!([{"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "topologyKey": topology(random), "labelSelector": selector(random)}])),
     });
-    within(pick(random, &["default", "default", "kube-public"]), named(name, pod(json!({"metadata": {"labels": {"app": pick(random, &["a", "b", "c"])}}, "spec": spec}))))
+    within(
+        pick(random, &["default", "default", "kube-public"]),
+        named(name, pod(json!({"metadata": {"labels": {"app": pick(random, &["a", "b", "c"])}}, "spec": spec}))),
+    )
 }
 
 #[test]
@@ -97,7 +127,8 @@ fn the_real_scheduler_agrees_on_random_clusters() {
     plane.run("kube-scheduler", &[]);
     let (mut bound, mut pending) = (0, 0);
     for round in 0..8 {
-        let nodes: Vec<_> = (0..random.usize(2..6)).map(|index| random_node(&mut random, &format!("node-{round}-{index}"))).collect();
+        let nodes: Vec<_> =
+            (0..random.usize(2..6)).map(|index| random_node(&mut random, &format!("node-{round}-{index}"))).collect();
         // Once a pod has landed on each node, the scheduler has heard of them all.
         for node in &nodes {
             let name = plane.create(node)["metadata"]["name"].as_str().unwrap().to_owned();
@@ -120,7 +151,9 @@ fn the_real_scheduler_agrees_on_random_clusters() {
                 }
             }
         }
-        ["default", "kube-public", "kube-system"].iter().for_each(|namespace| remove(&plane, &format!("/api/v1/namespaces/{namespace}/pods")));
+        ["default", "kube-public", "kube-system"]
+            .iter()
+            .for_each(|namespace| remove(&plane, &format!("/api/v1/namespaces/{namespace}/pods")));
         remove(&plane, "/api/v1/nodes");
     }
     assert!(bound > 20 && pending > 10, "{bound} bound, {pending} pending");

@@ -33,13 +33,20 @@ pub fn runtime(bundle: &[Value], cluster: &[Value]) -> Runtime {
 /// The built binary's folder, then what `.ci/setup` installs, then the caller's own.
 pub fn search_path() -> OsString {
     let tools = repository().join("target/tools");
-    let own = [Path::new(USHER).parent().unwrap().into(), tools.join("bin"), tools.join("kubernetes/bin"), tools.join("python/bin")];
-    std::env::join_paths(own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()))).unwrap()
+    let own = [
+        Path::new(USHER).parent().unwrap().into(),
+        tools.join("bin"),
+        tools.join("kubernetes/bin"),
+        tools.join("python/bin"),
+    ];
+    std::env::join_paths(own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())))
+        .unwrap()
 }
 
 /// A missing tool fails the test, with the way to get it.
 pub fn tool(name: &str) -> Command {
-    let program = std::env::split_paths(&search_path()).map(|folder| folder.join(name)).find(|program| program.is_file());
+    let program =
+        std::env::split_paths(&search_path()).map(|folder| folder.join(name)).find(|program| program.is_file());
     let mut command = Command::new(program.unwrap_or_else(|| panic!("this test needs {name}: run .ci/setup --tests")));
     command.env("PATH", search_path()).env_remove("KUBECONFIG");
     command
@@ -71,7 +78,12 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "{text:?} is not in\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "{text:?} is not in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -113,7 +125,8 @@ impl Scratch {
     }
 
     pub fn sh_with(&self, script: &str, stdin: impl AsRef<[u8]>) -> Run {
-        let done = run(tool("bash").args(["-c", script]).env("REPOSITORY", repository()).current_dir(self.0.path()), stdin);
+        let done =
+            run(tool("bash").args(["-c", script]).env("REPOSITORY", repository()).current_dir(self.0.path()), stdin);
         assert_ne!(done.status, 127, "this test needs a tool that .ci/setup --tests installs: {}", done.stderr);
         done
     }

@@ -24,7 +24,8 @@ pub type Refusal = (u16, String);
 
 impl ControlPlane {
     pub fn start(more_flags: &[&str]) -> Self {
-        let (scratch, authority, [port, etcd, peer]) = (Scratch::new(), Authority::new(), [(); 3].map(|()| free_port()));
+        let (scratch, authority, [port, etcd, peer]) =
+            (Scratch::new(), Authority::new(), [(); 3].map(|()| free_port()));
         let [certificate, key] = authority.issue();
         let [admin, tenant] = [(); 2].map(|()| format!("{:032x}", fastrand::u128(..)));
         scratch.write("ca.pem", authority.pem()).write("tls.crt", certificate).write("tls.key", key);
@@ -47,7 +48,10 @@ impl ControlPlane {
         let executor = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let client = executor.block_on(async {
             let file = Kubeconfig::read_from(scratch.path("admin")).unwrap();
-            kube::Client::try_from(kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap()).unwrap()
+            kube::Client::try_from(
+                kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap(),
+            )
+            .unwrap()
         });
         let processes = Mutex::new(vec![Process::start(tool("etcd").args(store.split(' ')), &scratch, "etcd.log")]);
         let server_flags = server.split(' ').chain(more_flags.iter().copied()).map(String::from).collect();
@@ -60,7 +64,9 @@ impl ControlPlane {
         let mut server = Process::start(tool("kube-apiserver").args(&self.server_flags), &self.scratch, "server.log");
         eventually("the API server is ready", || {
             assert!(server.0.try_wait().unwrap().is_none(), "{}", self.scratch.read("server.log"));
-            self.text("GET", "/readyz", String::new()).and(self.text("GET", "/api/v1/namespaces/default", String::new())).ok()
+            self.text("GET", "/readyz", String::new())
+                .and(self.text("GET", "/api/v1/namespaces/default", String::new()))
+                .ok()
         });
         self.processes.lock().unwrap().push(server);
     }
@@ -71,14 +77,25 @@ impl ControlPlane {
 
     /// Starts `kube-scheduler` or `kube-controller-manager`.
     pub fn run(&self, program: &str, flags: &[&str]) {
-        let usual = ["--kubeconfig=admin", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=1000"];
+        let usual = [
+            "--kubeconfig=admin",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=1000",
+            "--kube-api-burst=1000",
+        ];
         let process = Process::start(tool(program).args(usual).args(flags), &self.scratch, &format!("{program}.log"));
         self.processes.lock().unwrap().insert(0, process);
     }
 
     pub fn text(&self, method: &str, path: &str, body: String) -> Result<String, Refusal> {
         let content_type = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
-        let request = http::Request::builder().method(method).uri(path).header("content-type", content_type).body(body.into_bytes()).unwrap();
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("content-type", content_type)
+            .body(body.into_bytes())
+            .unwrap();
         self.executor.block_on(self.client.request_text(request)).map_err(|error| match error {
             kube::Error::Api(status) => (status.code, status.message),
             other => (0, other.to_string()),
@@ -111,7 +128,8 @@ impl ControlPlane {
     }
 
     pub fn sh_with(&self, script: &str, stdin: impl AsRef<[u8]>) -> Run {
-        self.scratch.sh_with(&format!("set -o pipefail; export KUBECONFIG=$PWD/admin KUBECACHEDIR=$PWD/cache; {script}"), stdin)
+        self.scratch
+            .sh_with(&format!("set -o pipefail; export KUBECONFIG=$PWD/admin KUBECACHEDIR=$PWD/cache; {script}"), stdin)
     }
 
     pub fn apply(&self, objects: &[Value]) -> Run {
@@ -121,7 +139,9 @@ impl ControlPlane {
     /// Installs from `usher manifests`, and runs the server as its own service account.
     pub fn install(&self, webhook: &mut Webhook, bundle: &[&str]) {
         let mut manifests = tool("usher");
-        manifests.args(["manifests", "--url", &format!("https://127.0.0.1:{}", webhook.port), "--ca=ca.pem"]).args(bundle);
+        manifests
+            .args(["manifests", "--url", &format!("https://127.0.0.1:{}", webhook.port), "--ca=ca.pem"])
+            .args(bundle);
         let objects = run(manifests.current_dir(webhook.scratch.path("")), "").exits(0).stdout;
         self.sh_with("kubectl apply -f - && kubectl wait --for=condition=Established crd --all", objects).exits(0);
         let token = self.sh("kubectl create token usher -n usher-system").exits(0).stdout;
@@ -140,7 +160,8 @@ impl ControlPlane {
 }
 
 fn write_kubeconfig(scratch: &Scratch, name: &str, port: u16, token: &str) {
-    let cluster = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": scratch.path("ca.pem")});
+    let cluster =
+        json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": scratch.path("ca.pem")});
     let config = json!({
         "apiVersion": "v1",
         "kind": "Config",
@@ -155,7 +176,10 @@ fn write_kubeconfig(scratch: &Scratch, name: &str, port: u16, token: &str) {
 pub fn collection_of(object: &Value) -> String {
     let (api_version, kind) = (object["apiVersion"].as_str().unwrap(), object["kind"].as_str().unwrap());
     let root = if api_version == "v1" { "api" } else { "apis" };
-    let within = object["metadata"]["namespace"].as_str().map(|namespace| format!("/namespaces/{namespace}")).unwrap_or_default();
+    let within = object["metadata"]["namespace"]
+        .as_str()
+        .map(|namespace| format!("/namespaces/{namespace}"))
+        .unwrap_or_default();
     format!("/{root}/{api_version}{within}/{}", super::recorded::plural(kind))
 }
 

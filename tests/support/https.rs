@@ -29,7 +29,10 @@ impl Authority {
 
     pub fn issue(&self) -> Pair {
         let key = KeyPair::generate().unwrap();
-        [CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &self.0).unwrap().pem(), key.serialize_pem()]
+        [
+            CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &self.0).unwrap().pem(),
+            key.serialize_pem(),
+        ]
     }
 
     pub fn trusted_by(&self, identity: Option<&Pair>) -> Arc<ClientConfig> {
@@ -40,7 +43,9 @@ impl Authority {
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
         let mut config = match identity {
             None => builder.with_no_client_auth(),
-            Some([certificate, key]) => builder.with_client_auth_cert(vec![der(certificate)], PrivateKeyDer::from_pem_slice(key.as_bytes()).unwrap()).unwrap(),
+            Some([certificate, key]) => builder
+                .with_client_auth_cert(vec![der(certificate)], PrivateKeyDer::from_pem_slice(key.as_bytes()).unwrap())
+                .unwrap(),
         };
         // A resumed session would show the certificate of the first one.
         config.resumption = rustls::client::Resumption::disabled();
@@ -104,5 +109,7 @@ impl Connection {
 }
 
 pub fn head(method: &str, path: &str, length: usize) -> String {
-    format!("{method} {path} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-type: application/json\r\ncontent-length: {length}\r\n\r\n")
+    format!(
+        "{method} {path} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-type: application/json\r\ncontent-length: {length}\r\n\r\n"
+    )
 }

@@ -13,7 +13,9 @@ use super::cli::KUBEWARDEN_MODULE;
 pub type Lookup = Arc<dyn Fn(&str, Value) -> Result<Value, String> + Send + Sync>;
 
 pub fn nothing_granted() -> Lookup {
-    Arc::new(|operation, _| Err(format!("Policy has not been granted access to the 'kubernetes/{operation}' host capability.")))
+    Arc::new(|operation, _| {
+        Err(format!("Policy has not been granted access to the 'kubernetes/{operation}' host capability."))
+    })
 }
 
 pub struct Policy(WasmtimeEngineProviderPre);
@@ -36,7 +38,10 @@ impl Policy {
             assert_eq!((binding, namespace), ("kubewarden", "kubernetes"));
             Ok(lookup(operation, serde_json::from_slice(payload)?)?.to_string().into_bytes())
         };
-        WapcHost::new(Box::new(self.0.rehydrate(None).unwrap()), Some(Box::new(callback))).unwrap().call(operation, payload).unwrap()
+        WapcHost::new(Box::new(self.0.rehydrate(None).unwrap()), Some(Box::new(callback)))
+            .unwrap()
+            .call(operation, payload)
+            .unwrap()
     }
 
     pub fn validate(&self, payload: &Value, lookup: Lookup) -> ValidationResponse {

@@ -40,7 +40,15 @@ pub struct Process(pub Child);
 impl Process {
     pub fn start(command: &mut Command, scratch: &Scratch, log: &str) -> Self {
         let log = std::fs::File::options().create(true).append(true).open(scratch.path(log)).unwrap();
-        Self(command.current_dir(scratch.path("")).stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap())
+        Self(
+            command
+                .current_dir(scratch.path(""))
+                .stdin(Stdio::null())
+                .stdout(log.try_clone().unwrap())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+        )
     }
 
     pub fn signal(&self, name: &str) {
@@ -50,7 +58,11 @@ impl Process {
     /// A line of its status in /proc, in bytes.
     pub fn memory(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
-        status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok()).unwrap() * 1024.0
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok())
+            .unwrap()
+            * 1024.0
     }
 }
 
@@ -82,7 +94,9 @@ impl Webhook {
     pub fn launch(&mut self, flags: &[&str], route: &str) {
         self.process = None;
         let mut command = Command::new(USHER);
-        command.args(["serve", "--tls-cert=tls.crt", "--tls-key=tls.key", &format!("--listen=127.0.0.1:{}", self.port)]).args(flags);
+        command
+            .args(["serve", "--tls-cert=tls.crt", "--tls-key=tls.key", &format!("--listen=127.0.0.1:{}", self.port)])
+            .args(flags);
         let mut process = Process::start(&mut command, &self.scratch, "log");
         eventually("usher serves", || {
             assert!(process.0.try_wait().unwrap().is_none(), "{}", self.scratch.read("log"));
@@ -97,9 +111,17 @@ impl Webhook {
 
     /// For a server of this crate's own making in its place.
     pub fn settings(&self) -> Settings {
-        let tls = TlsFiles { certificate: self.scratch.path("tls.crt"), key: self.scratch.path("tls.key"), client_ca: None };
+        let tls =
+            TlsFiles { certificate: self.scratch.path("tls.crt"), key: self.scratch.path("tls.key"), client_ca: None };
         let listen = format!("127.0.0.1:{}", self.port);
-        Settings { listen, tls, audit: false, most_reviews: 256, shutdown_delay: Duration::ZERO, excluded_namespaces: Vec::new() }
+        Settings {
+            listen,
+            tls,
+            audit: false,
+            most_reviews: 256,
+            shutdown_delay: Duration::ZERO,
+            excluded_namespaces: Vec::new(),
+        }
     }
 
     pub fn try_connect(&self) -> std::io::Result<Connection> {
@@ -132,11 +154,23 @@ pub fn response_in(reply: &Reply) -> Value {
 }
 
 pub fn admitted(request: &Value, response: &Value) -> Value {
-    let patch = response["patch"].as_str().map(|patch| String::from_utf8(BASE64_STANDARD.decode(patch).unwrap()).unwrap());
+    let patch =
+        response["patch"].as_str().map(|patch| String::from_utf8(BASE64_STANDARD.decode(patch).unwrap()).unwrap());
     patched(&request["object"], patch.as_deref())
 }
 
 pub fn allowing(uid: String, patch: String) -> Verdict {
     let (findings, exempted, notes, warnings, audit_annotations) = Default::default();
-    Verdict { uid, namespace: String::new(), allowed: true, patch: Some(patch), findings, exempted, notes, message: None, warnings, audit_annotations }
+    Verdict {
+        uid,
+        namespace: String::new(),
+        allowed: true,
+        patch: Some(patch),
+        findings,
+        exempted,
+        notes,
+        message: None,
+        warnings,
+        audit_annotations,
+    }
 }

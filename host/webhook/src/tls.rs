@@ -54,7 +54,10 @@ impl TlsFiles {
     }
 
     fn configure(&self, pem: &Pem) -> Result<Arc<ServerConfig>, Error> {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but kube uses it too and it builds in seconds")]
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but kube uses it too and it builds in seconds"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let builder = ServerConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
         let builder = builder.map_err(|cause| unusable(&self.certificate, cause))?;

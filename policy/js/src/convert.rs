@@ -65,7 +65,9 @@ pub(crate) fn string_of(value: &JsValue, name: &str) -> Result<String, Thrown> {
 
 /// As `JSON.stringify` sees a value, but with `bigint` and without guessing at a rounded `number`.
 fn read(value: &JsValue, depth: usize) -> Result<Value, String> {
-    let below = |key: &dyn Display, member: &JsValue| read(member, depth + 1).map_err(|cause| if depth < 12 { format!("/{key}{cause}") } else { cause });
+    let below = |key: &dyn Display, member: &JsValue| {
+        read(member, depth + 1).map_err(|cause| if depth < 12 { format!("/{key}{cause}") } else { cause })
+    };
     if let Some(text) = value.as_string() {
         Ok(text.into())
     } else if let Some(number) = value.as_f64() {
@@ -106,7 +108,12 @@ pub(crate) fn json_of(object: JsValue) -> Result<String, Thrown> {
 }
 
 pub(crate) fn json_of_each(objects: JsValue) -> Result<Vec<String>, Thrown> {
-    objects.dyn_into::<Array>().map_err(|_| Thrown::input("expected an array of objects"))?.iter().map(json_of).collect()
+    objects
+        .dyn_into::<Array>()
+        .map_err(|_| Thrown::input("expected an array of objects"))?
+        .iter()
+        .map(json_of)
+        .collect()
 }
 
 pub(crate) fn from_js<T: DeserializeOwned + Default>(options: JsValue) -> Result<T, Thrown> {
@@ -131,7 +138,8 @@ pub(crate) fn value_to_js(value: &Value) -> JsValue {
         Value::Array(items) => items.iter().map(value_to_js).collect::<Array>().into(),
         Value::Object(members) => {
             // Unlike assignment, this keeps a key named `__proto__` as data.
-            let entries: Array = members.iter().map(|(key, member)| Array::of2(&key.into(), &value_to_js(member))).collect();
+            let entries: Array =
+                members.iter().map(|(key, member)| Array::of2(&key.into(), &value_to_js(member))).collect();
             Object::from_entries(&entries).map_or(JsValue::NULL, Into::into)
         }
     }

@@ -30,7 +30,11 @@ fn decided(outcome: Outcome) -> Result<Verdict, Thrown> {
 /// The verdict, with its patch as an array and with the object that results if it is allowed.
 fn with_object(verdict: &Verdict, object: Option<&str>) -> Result<JsValue, Thrown> {
     let patch = verdict.patch.as_deref().filter(|_| verdict.allowed).unwrap_or("[]");
-    let patched = object.filter(|_| verdict.allowed).map(|object| usher_manifest::apply_patch(object, patch)).transpose().map_err(Thrown::input)?;
+    let patched = object
+        .filter(|_| verdict.allowed)
+        .map(|object| usher_manifest::apply_patch(object, patch))
+        .transpose()
+        .map_err(Thrown::input)?;
     let mut answer = serde_json::to_value(verdict)?;
     answer["patch"] = serde_json::from_str(patch)?;
     answer["object"] = serde_json::from_str(patched.as_deref().unwrap_or("null"))?;
@@ -55,7 +59,13 @@ impl Usher {
     ) -> Result<JsValue, Thrown> {
         let options: LoadOptions = from_js(options)?;
         let reports = self.engine.load(options.origin.into(), &options.namespace.0, &json_of_each(objects)?);
-        let refusal = |report: &usher_core::LoadReport| format!("objects[{}]: {}", report.index, report.findings.iter().map(|finding| finding.line()).collect::<Vec<_>>().join("\n"));
+        let refusal = |report: &usher_core::LoadReport| {
+            format!(
+                "objects[{}]: {}",
+                report.index,
+                report.findings.iter().map(|finding| finding.line()).collect::<Vec<_>>().join("\n")
+            )
+        };
         match reports.iter().filter(|report| report.refused()).map(refusal).collect::<Vec<_>>().join("\n") {
             none if none.is_empty() => plain(&reports.iter().flat_map(|report| &report.findings).collect::<Vec<_>>()),
             refusals => Err(Thrown::input(refusals)),
@@ -95,7 +105,8 @@ impl Usher {
         #[wasm_bindgen(unchecked_optional_param_type = "ReviewOptions")] options: JsValue,
     ) -> Result<JsValue, Thrown> {
         let (review, options) = (convert::value_of(review)?, from_js::<ReviewOptions>(options)?);
-        let verdict = decided(self.engine.review(review.to_string().as_bytes(), options.phase(), &options.for_engine())?)?;
+        let verdict =
+            decided(self.engine.review(review.to_string().as_bytes(), options.phase(), &options.for_engine())?)?;
         let object = review.get("request").unwrap_or(&review).get("object").filter(|object| object.is_object());
         with_object(&verdict, object.map(ToString::to_string).as_deref())
     }
@@ -129,7 +140,8 @@ impl Usher {
         #[wasm_bindgen(unchecked_param_type = "string")] target: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "PreviewOptions")] options: JsValue,
     ) -> Result<JsValue, Thrown> {
-        let (target, PreviewOptions { namespace, cascade, complete, why }) = (convert::string_of(&target, "target")?, from_js(options)?);
+        let (target, PreviewOptions { namespace, cascade, complete, why }) =
+            (convert::string_of(&target, "target")?, from_js(options)?);
         plain(&match why {
             true => self.engine.explain_terminating(&target, &namespace.0, complete)?,
             false => self.engine.preview_delete(&target, &namespace.0, cascade.map(Into::into), complete)?,
@@ -155,7 +167,11 @@ impl Usher {
 /// The objects in YAML or JSON text, read as kubectl reads it. It throws with the line of an error.
 #[wasm_bindgen(unchecked_return_type = "KubernetesObject[]")]
 pub fn parse(#[wasm_bindgen(unchecked_param_type = "string")] text: JsValue) -> Result<js_sys::Array, Thrown> {
-    text::read(&convert::string_of(&text, "text")?)?.objects().iter().map(|object| Ok(value_to_js(&serde_json::from_str(&object.json)?))).collect()
+    text::read(&convert::string_of(&text, "text")?)?
+        .objects()
+        .iter()
+        .map(|object| Ok(value_to_js(&serde_json::from_str(&object.json)?)))
+        .collect()
 }
 
 /// Every rule, in the order of their ids.

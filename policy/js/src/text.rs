@@ -28,9 +28,16 @@ pub(crate) fn check(text: &str, mut judge: impl FnMut(&str) -> Result<Verdict, T
         }
     }
     let allowed = verdicts.iter().all(|verdict| verdict.allowed);
-    let patches: Vec<_> = verdicts.iter().enumerate().filter(|(_, verdict)| verdict.allowed).filter_map(|(index, verdict)| Some((index, verdict.patch.as_deref()?))).collect();
+    let patches: Vec<_> = verdicts
+        .iter()
+        .enumerate()
+        .filter(|(_, verdict)| verdict.allowed)
+        .filter_map(|(index, verdict)| Some((index, verdict.patch.as_deref()?)))
+        .collect();
     let mutated = manifest.rewrite(&patches).map_err(Thrown::input)?;
     let diff = similar::TextDiff::from_lines(text, mutated.text()).unified_diff().to_string();
     let warnings: Vec<_> = manifest.diagnostics().iter().map(ToString::to_string).collect();
-    plain(&json!({"allowed": allowed, "findings": findings, "warnings": warnings, "diff": diff, "mutated": allowed.then_some(mutated.text())}))
+    plain(
+        &json!({"allowed": allowed, "findings": findings, "warnings": warnings, "diff": diff, "mutated": allowed.then_some(mutated.text())}),
+    )
 }

@@ -96,10 +96,14 @@ impl Answering<'_> {
     fn rest(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         let (inputs, lines) = (Inputs::of_bytes(name, bytes.into()), || bytes.split(|&byte| byte == b'\n'));
         if inputs.has_errors() && lines().any(|line| line.starts_with(b"{") && is_json(line)) {
-            return lines().zip(1..).try_for_each(|(line, number)| self.judge_line(name, number, line).map_or(Ok(()), |result| self.answer(result)));
+            return lines().zip(1..).try_for_each(|(line, number)| {
+                self.judge_line(name, number, line).map_or(Ok(()), |result| self.answer(result))
+            });
         }
         self.complain(&inputs.problems)?;
-        inputs.objects().try_for_each(|review| self.answer(self.session.review(review.json.as_bytes(), Phase::Both).map_err(|error| review.problem(error))))
+        inputs.objects().try_for_each(|review| {
+            self.answer(self.session.review(review.json.as_bytes(), Phase::Both).map_err(|error| review.problem(error)))
+        })
     }
 
     fn answer(&mut self, result: Result<Verdict, Problem>) -> Result<()> {

@@ -2,19 +2,13 @@
 
 use std::cell::RefCell;
 
-use super::path::pointer_token;
+use super::path::write_pointer_token;
 use super::print::write_escaped;
 use super::{Arena, Children, Json, Kind, Node, State, parse_text};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Verb {
-    Add,
-    Replace,
-    Remove,
-}
-
 struct Operation<'a> {
-    verb: Verb,
+    /// What was done to `value`. If it has been removed since, an addition or replacement is void.
+    verb: State,
     /// Where its path stands in [`Log::paths`].
     path: std::ops::Range<usize>,
     /// Printed last of all, so that it holds what was put into it later.
@@ -78,7 +72,7 @@ impl<'a> Editor<'a> {
         };
         let Some(node) = existing.0 else {
             let node = self.copy_into(parent, self.arena.alloc_str(key), value);
-            self.record(Verb::Add, node);
+            self.record(State::Added, node);
             return Json(Some(node));
         };
         if !existing.same_as(Json(Some(value))) {
@@ -87,7 +81,7 @@ impl<'a> Editor<'a> {
             node.first.set(None);
             node.last.set(None);
             self.copy_children(node, value);
-            self.record(Verb::Replace, node);
+            self.record(State::Replaced, node);
         }
         existing
     }
@@ -95,25 +89,29 @@ impl<'a> Editor<'a> {
     /// Appends a copy of `value`.
     pub(crate) fn push(&self, array: Json<'a>, value: Json<'a>) {
         if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
-            self.record(Verb::Add, self.copy_into(array, "", value));
+            self.record(State::Added, self.copy_into(array, "", value));
+        }
+    }
+
+    /// Appends `value` without copying what is inside it, which must then never be edited or reported on.
+    pub(crate) fn push_shared(&self, array: Json<'a>, value: Json<'a>) {
+        if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
+            let node = Node::append(self.arena, Some(array), "", value.kind.get(), value.text.get());
+            node.first.set(value.first.get());
+            node.last.set(value.last.get());
+            self.record(State::Added, node);
         }
     }
 
     /// Takes a member or an item out of its parent.
     pub(crate) fn remove(&self, value: Json<'a>) {
         let Some((node, parent)) = value.0.and_then(|node| Some((node, node.parent?))) else { return };
-        let added = node.state.get() == State::Written
-            && self.log.borrow().operations.iter().any(|done| done.verb == Verb::Add && std::ptr::eq(done.value, node));
-        if !added {
-            node.state.set(State::Parsed);
-            self.record(Verb::Remove, node);
-        }
-        node.state.set(State::Removed);
-        parent.lost_items.set(true);
-        let previous = siblings_before(parent, node).last().and_then(|previous| previous.0);
-        previous.map_or(&parent.first, |previous| &previous.next).set(node.next.get());
-        if node.next.get().is_none() {
-            parent.last.set(previous);
+        self.record(State::Removed, node);
+        let (previous, next) = (node.previous.get(), node.next.get());
+        previous.map_or(&parent.first, |previous| &previous.next).set(next);
+        next.map_or(&parent.last, |next| &next.previous).set(previous);
+        if parent.kind.get() == Kind::Array {
+            Children(next).filter_map(|later| later.0).for_each(|later| later.index.set(later.index.get() - 1));
         }
     }
 
@@ -124,38 +122,44 @@ impl<'a> Editor<'a> {
     }
 
     fn copy_children(&self, node: &'a Node<'a>, from: &'a Node<'a>) {
+        node.is_stale.set(from.is_stale.get());
         for child in Children(from.first.get()).filter_map(|child| child.0) {
-            let copy = self.copy_into(node, child.key, child);
-            if child.state.get() != State::Parsed {
-                copy.state.set(State::Edited);
-            }
+            self.copy_into(node, child.key, child);
         }
     }
 
     /// Logs an operation, unless the patch already carries the whole of `node` or of an ancestor.
-    fn record(&self, verb: Verb, node: &'a Node<'a>) {
-        let mut carried = node.state.get() == State::Written;
+    fn record(&self, verb: State, node: &'a Node<'a>) {
+        let mut is_carried =
+            node.state.get() == State::Added || (node.state.get(), verb) == (State::Replaced, State::Replaced);
         for ancestor in std::iter::successors(node.parent_within_object(), |node| node.parent_within_object()) {
-            match ancestor.state.get() {
-                State::Written => carried = true,
-                _ => ancestor.state.set(State::Edited),
-            }
+            ancestor.is_stale.set(true);
+            is_carried |= ancestor.state.get() != State::Parsed;
         }
-        if carried {
-            if node.state.get() == State::Parsed {
-                node.state.set(State::Edited);
-            }
+        if !is_carried || verb == State::Removed {
+            node.state.set(verb);
+        }
+        if is_carried {
             return;
         }
-        node.state.set(State::Written);
         let Log { operations, paths } = &mut *self.log.borrow_mut();
         if operations.is_empty() {
             operations.reserve(32);
             paths.reserve(1024);
         }
-        let start = paths.len();
-        write_pointer(paths, node, verb == Verb::Add);
-        operations.push(Operation { verb, path: start..paths.len(), value: node });
+        let is_appended = verb == State::Added && node.parent.is_some_and(|parent| parent.kind.get() == Kind::Array);
+        let follows = |last: &&Operation<'a>| {
+            last.verb == verb && node.previous.get().is_some_and(|previous| std::ptr::eq(previous, last.value))
+        };
+        let path =
+            operations.last().filter(|last| is_appended && follows(last)).map(|last| last.path.clone()).unwrap_or_else(
+                || {
+                    let start = paths.len();
+                    write_pointer(paths, node, is_appended);
+                    start..paths.len()
+                },
+            );
+        operations.push(Operation { verb, path, value: node });
     }
 
     pub(crate) fn has_edits(&self) -> bool {
@@ -172,12 +176,12 @@ impl<'a> Editor<'a> {
             log.operations.iter().filter(|operation| operation.stands()),
             |out, operation| {
                 out.push_str(match operation.verb {
-                    Verb::Add => r#"{"op":"add","path":""#,
-                    Verb::Replace => r#"{"op":"replace","path":""#,
-                    Verb::Remove => r#"{"op":"remove","path":""#,
+                    State::Added => r#"{"op":"add","path":""#,
+                    State::Replaced | State::Parsed => r#"{"op":"replace","path":""#,
+                    State::Removed => r#"{"op":"remove","path":""#,
                 });
                 write_escaped(out, log.paths.get(operation.path.clone()).unwrap_or_default());
-                if operation.verb == Verb::Remove {
+                if operation.verb == State::Removed {
                     out.push_str("\"}");
                 } else {
                     out.push_str(r#"","value":"#);
@@ -194,13 +198,8 @@ impl<'a> Editor<'a> {
 impl Operation<'_> {
     /// False if what it wrote has been removed again.
     fn stands(&self) -> bool {
-        self.verb == Verb::Remove || self.value.state.get() != State::Removed
+        self.verb == State::Removed || self.value.state.get() != State::Removed
     }
-}
-
-fn siblings_before<'a>(parent: &'a Node<'a>, node: &'a Node<'a>) -> impl Iterator<Item = Json<'a>> {
-    Children(parent.first.get())
-        .take_while(move |sibling| sibling.0.is_some_and(|sibling| !std::ptr::eq(sibling, node)))
 }
 
 fn write_pointer<'a>(out: &mut String, node: &'a Node<'a>, appended: bool) {
@@ -208,12 +207,10 @@ fn write_pointer<'a>(out: &mut String, node: &'a Node<'a>, appended: bool) {
     write_pointer(out, parent, false);
     out.push('/');
     if parent.kind.get() == Kind::Object {
-        out.push_str(&pointer_token(node.key));
+        write_pointer_token(out, node.key);
     } else if appended {
         out.push('-');
     } else {
-        // Removals shift items, and then only counting gives the position.
-        let index = if parent.lost_items.get() { siblings_before(parent, node).count() } else { node.index as usize };
-        out.push_str(itoa::Buffer::new().format(index));
+        out.push_str(itoa::Buffer::new().format(node.index.get()));
     }
 }

@@ -7,6 +7,7 @@ mod edit;
 mod parse;
 mod path;
 mod print;
+mod scan;
 
 use std::cell::Cell;
 
@@ -26,14 +27,13 @@ pub(crate) enum Kind {
     Object,
 }
 
-/// How a node differs from the text it was parsed from.
+/// What the patch says about a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Parsed,
-    /// Something below it changed, so its `text` is stale.
-    Edited,
     /// The patch carries its whole value.
-    Written,
+    Added,
+    Replaced,
     Removed,
 }
 
@@ -43,13 +43,15 @@ struct Node<'a> {
     text: Cell<&'a str>,
     kind: Cell<Kind>,
     state: Cell<State>,
+    /// Whether something below it changed, so that `text` is out of date.
+    is_stale: Cell<bool>,
     is_top: Cell<bool>,
-    lost_items: Cell<bool>,
-    /// Its position among its siblings when it was made.
-    index: u32,
+    /// Its position, if it is the item of an array.
+    index: Cell<u32>,
     parent: Option<&'a Node<'a>>,
     first: Cell<Option<&'a Node<'a>>>,
     last: Cell<Option<&'a Node<'a>>>,
+    previous: Cell<Option<&'a Node<'a>>>,
     next: Cell<Option<&'a Node<'a>>>,
 }
 
@@ -63,12 +65,13 @@ impl<'a> Node<'a> {
             text: Cell::new(text),
             kind: Cell::new(kind),
             state: Cell::new(State::Parsed),
+            is_stale: Cell::new(false),
             is_top: Cell::new(false),
-            lost_items: Cell::new(false),
-            index: previous.map_or(0, |previous| previous.index + 1),
+            index: Cell::new(previous.map_or(0, |previous| previous.index.get() + 1)),
             parent,
             first: Cell::new(None),
             last: Cell::new(None),
+            previous: Cell::new(previous),
             next: Cell::new(None),
         });
         if let Some(parent) = parent {
@@ -115,15 +118,14 @@ impl<'a> Json<'a> {
     }
 
     /// A member of an object. Of two with one name the last wins, as in the API server.
-    #[inline]
+    // Out of line: there are hundreds of calls, and the module has to stay small.
+    #[inline(never)]
     pub(crate) fn get(self, key: &str) -> Self {
-        let mut found = Json(None);
-        for member in self.members() {
-            if member.key() == key {
-                found = member;
-            }
+        let mut member = self.0.filter(|node| node.kind.get() == Kind::Object).and_then(|node| node.last.get());
+        while let Some(node) = member.filter(|node| !same_text(node.key, key)) {
+            member = node.previous.get();
         }
-        found
+        Json(member)
     }
 
     pub(crate) fn at(self, path: &[&str]) -> Self {
@@ -171,6 +173,11 @@ impl<'a> Json<'a> {
         self.as_str().filter(|text| !text.is_empty())
     }
 
+    /// Whether it is a string with a `$` in it.
+    pub(crate) fn has_dollar(self) -> bool {
+        scan::find(self.text().as_bytes(), 0, *b"$$", 0) < self.text().len()
+    }
+
     /// A number as it was spelt.
     pub(crate) fn number(self) -> Option<&'a str> {
         self.scalar(Kind::Number)
@@ -210,6 +217,24 @@ impl<'a> Json<'a> {
         members.sort_by_key(|member| member.key());
         members
     }
+}
+
+/// `==`, a word at a time. In Wasm that would be a call to a `memcmp` that goes byte by byte.
+#[inline(always)]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            0..=1 => a.first() == b.first(),
+            2..=3 => same_ends::<2>(a, b),
+            4..=7 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => same_ends::<8>(a, b) && a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).all(|(a, b)| a == b),
+        }
 }
 
 /// The members of an object or the items of an array.

@@ -1,5 +1,6 @@
 //! A strict RFC 8259 parser that needs no stack.
 
+use super::scan::next_special;
 use super::{Arena, Json, Kind, Node};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
@@ -54,6 +55,10 @@ impl<'a> Scanner<'a> {
                     continue;
                 }
                 self.close(node);
+            } else if open.is_some() && self.byte() == b',' {
+                // The usual case, which need not enter the loop below.
+                self.at += 1;
+                continue;
             }
             loop {
                 let next = self.peek();
@@ -184,28 +189,6 @@ fn literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
         end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
     }
     Ok((Kind::Number, end))
-}
-
-/// The position of the next quote, backslash or control character; the length if there is none.
-#[inline(always)]
-pub(super) fn next_special(bytes: &[u8], from: usize) -> usize {
-    let mut at = from;
-    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        use std::arch::wasm32::{u8x16, u8x16_bitmask, u8x16_eq, u8x16_lt, u8x16_splat, v128_or};
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = *chunk;
-        let lanes = u8x16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p);
-        let marks = v128_or(u8x16_eq(lanes, u8x16_splat(b'"')), u8x16_eq(lanes, u8x16_splat(b'\\')));
-        let mask = u8x16_bitmask(v128_or(marks, u8x16_lt(lanes, u8x16_splat(b' '))));
-        if mask != 0 {
-            return at + mask.trailing_zeros() as usize;
-        }
-        at += 16;
-    }
-    while bytes.get(at).is_some_and(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
-        at += 1;
-    }
-    at
 }
 
 /// Decodes the string whose contents begin at `start`, and says where it ends.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::scan::find;
 use super::{Json, Kind, Node};
 
 /// A field, both as Kubernetes writes it and as a JSON Pointer.
@@ -22,7 +23,7 @@ impl FieldPath {
             let _ = write!(self.dotted, "[{}]", key.escape_debug());
         }
         self.pointer.push('/');
-        self.pointer.push_str(&pointer_token(key));
+        write_pointer_token(&mut self.pointer, key);
         self
     }
 
@@ -35,18 +36,13 @@ impl FieldPath {
     }
 }
 
-pub(super) fn pointer_token(key: &str) -> std::borrow::Cow<'_, str> {
-    if !key.bytes().any(|byte| byte == b'~' || byte == b'/') {
-        return key.into();
+pub(super) fn write_pointer_token(out: &mut String, mut key: &str) {
+    while let Some((plain, rest)) = key.split_at_checked(find(key.as_bytes(), 0, *b"~/", 0)) {
+        out.push_str(plain);
+        let Some((special, rest)) = rest.split_at_checked(1) else { return };
+        out.extend(['~', if special == "~" { '0' } else { '1' }]);
+        key = rest;
     }
-    let mut token = String::with_capacity(key.len() + 2);
-    for (index, part) in key.split('/').enumerate() {
-        if index > 0 {
-            token.push_str("~1");
-        }
-        if part.contains('~') { token.push_str(&part.replace('~', "~0")) } else { token.push_str(part) }
-    }
-    token.into()
 }
 
 impl<'a> Node<'a> {
@@ -68,7 +64,7 @@ impl Json<'_> {
             return FieldPath { dotted: String::with_capacity(64), pointer: String::with_capacity(64) };
         };
         let above = Json(Some(parent)).path();
-        if parent.kind.get() == Kind::Array { above.item(node.index) } else { above.join(node.key) }
+        if parent.kind.get() == Kind::Array { above.item(node.index.get()) } else { above.join(node.key) }
     }
 
     /// The path of a member, whether or not it is there.

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use super::parse::next_special;
-use super::{Children, Json, Kind, State};
+use super::scan::next_special;
+use super::{Children, Json, Kind};
 
 pub(crate) fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
@@ -79,7 +79,7 @@ impl Json<'_> {
 
     fn write_as(self, out: &mut String, layout: Layout) {
         let Some(node) = self.0 else { return out.push_str("null") };
-        let rebuild = layout != Layout::AsParsed || node.state.get() != State::Parsed;
+        let rebuild = layout != Layout::AsParsed || node.is_stale.get();
         let member = |out: &mut String, member: Self| {
             write_quoted(out, member.key());
             out.push(':');

@@ -54,8 +54,10 @@ impl Resource {
     }
 
     /// Whether a reference resolves to this kind. The server's mapper also takes a kind in lower case.
+    #[inline]
     pub(crate) fn serves(&self, group: &str, version: &str, kind: &str) -> bool {
-        self.kind.eq_ignore_ascii_case(kind)
+        self.kind.len() == kind.len()
+            && self.kind.eq_ignore_ascii_case(kind)
             && (self.kind == kind || !kind.bytes().any(|byte| byte.is_ascii_uppercase()))
             && self.group == group
             && self.has_version(version)

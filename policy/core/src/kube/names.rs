@@ -32,11 +32,17 @@ pub(crate) fn is_label_value(text: &str) -> bool {
 }
 
 pub(crate) fn is_label_key(text: &str) -> bool {
-    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    let (prefix, name) = split_at_slash(text).map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_dns_subdomain) && !name.is_empty() && is_label_value(name)
 }
 
 /// The group and version of an `apiVersion`.
 pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
+    split_at_slash(api_version).unwrap_or(("", api_version))
+}
+
+/// `split_once('/')` without the set-up of a searcher, which costs more than a short name does.
+fn split_at_slash(text: &str) -> Option<(&str, &str)> {
+    let slash = text.bytes().position(|byte| byte == b'/')?;
+    text.get(..slash).zip(text.get(slash + 1..))
 }

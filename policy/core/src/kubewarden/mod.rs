@@ -2,10 +2,13 @@
 
 mod host;
 
+use std::cell::RefCell;
+
 pub use host::Host;
 use host::Lookups;
 
-use crate::api::{Fact, Failure, Finding, Knowledge, Options, Origin, Outcome, Phase, Severity, Verdict};
+use crate::Map;
+use crate::api::{Failure, Finding, Knowledge, Options, Origin, Outcome, Phase, Severity, Verdict};
 use crate::json::{self, Arena, Json, Kind, quoted, write_quoted, write_separated};
 use crate::kube::kinds::Scope;
 use crate::kube::names::split_api_version;
@@ -20,9 +23,6 @@ use crate::words::suggest;
 
 /// The reply to `protocol_version`.
 pub const PROTOCOL_VERSION: &str = r#""v1""#;
-
-/// Enough to climb any real chain of owners.
-const MOST_ROUNDS: usize = 32;
 
 /// What a namespaced object of the settings gets if it names none, as with `kubectl apply`.
 const DEFAULT_NAMESPACE: &str = "default";
@@ -87,28 +87,22 @@ pub fn validate(payload: &[u8], host: &dyn Host) -> String {
 }
 
 fn judge(payload: &[u8], host: &dyn Host) -> Result<Verdict, Failure> {
+    let arena = Arena::with_capacity(payload.len() * 4);
+    let payload = json::parse(&arena, payload)?;
+    let settings = payload.get("settings");
+    let request = Request::from_admission(payload, phase(settings)?)?;
     let lookups = Lookups::new(host);
-    let mut options = Options { knowledge: Knowledge::Live, whole_object: true, ..Options::default() };
-    let mut store = None;
-    let mut arena = Arena::with_capacity(payload.len() * 5);
-    for _ in 0..MOST_ROUNDS {
-        // A round edits its tree, so each starts from the text.
-        arena.reset();
-        let payload = json::parse(&arena, payload)?;
-        let settings = payload.get("settings");
-        let request = Request::from_admission(payload, phase(settings)?)?;
-        let loaded = store.take().map_or_else(|| store_for(&request, settings, &lookups), Ok)?;
-        let store = store.insert(loaded);
-        match decide(request, &Facts::new(store, &arena, &options), &options) {
-            Outcome::Decided(verdict) => return Ok(verdict),
-            Outcome::Asks(questions) => {
-                options
-                    .facts
-                    .extend(questions.into_iter().map(|question| Fact { answer: lookups.answer(&question), question }));
-            }
-        }
+    let store = store_for(&request, settings, &lookups)?;
+    let options = Options { knowledge: Knowledge::Live, whole_object: true, ..Options::default() };
+    // Answers stay until the instance ends, which is with this request.
+    let answers = RefCell::new(Map::default());
+    let ask = |question| {
+        *answers.borrow_mut().entry(question).or_insert_with_key(|question| &*arena.alloc(lookups.answer(question)))
+    };
+    match decide(request, &Facts::new(&store, &arena, &options).asking(&ask), &options) {
+        Outcome::Decided(verdict) => Ok(verdict),
+        Outcome::Asks(_) => Err(Failure::input("a question went unanswered")),
     }
-    Err(Failure::input(format!("no answer after {MOST_ROUNDS} rounds of look-ups")))
 }
 
 /// Loads only what this request can need: the instance ends with it.

@@ -51,7 +51,7 @@ fn inject(review: &Review<'_>) {
         Err(conflict) => return report(review, pod, &conflict),
     };
     for Addition { holder, list, entry } in plan {
-        review.editor.push(review.editor.array(holder, list), entry);
+        review.editor.push_shared(review.editor.array(holder, list), entry);
     }
     if !presets.is_empty() {
         let annotations = pod.metadata_map(&review.editor, "annotations");

@@ -51,7 +51,8 @@ fn keys<'a>(list: &str, entry: Json<'a>) -> (Key<'a>, Option<Key<'a>>) {
 
 impl<'a> Offer<'a> {
     pub(super) fn gather(list: &'static str, presets: &[(&'a Preset, Json<'a>)]) -> Result<Self, Conflict<'a>> {
-        let mut offer = Self { list, entries: Vec::new(), positions: Map::default() };
+        let mut offer =
+            Self { list, entries: Vec::new(), positions: Map::with_capacity_and_hasher(7, Default::default()) };
         for &(preset, lists) in presets {
             for json in lists.get(list).items() {
                 offer.add(Entry { json, preset })?;

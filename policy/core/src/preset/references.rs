@@ -21,7 +21,7 @@ pub(super) fn check<'a>(review: &Review<'a>, pod: Pod<'a>, offered: &Offer<'a>) 
     if offered.entries.is_empty() {
         return;
     }
-    let has_references = |env: &Json<'_>| env.items().any(|entry| entry.get("value").text().contains('$'));
+    let has_references = |env: &Json<'_>| env.items().any(|entry| entry.get("value").has_dollar());
     for env in pod.containers().map(|container| container.get("env")).filter(has_references) {
         let mut defined = Set::default();
         for entry in env.items() {

@@ -3,7 +3,7 @@
 pub(crate) mod kubernetes;
 
 use crate::api::Level;
-use crate::json::{Json, Kind};
+use crate::json::{Json, Kind, same_text};
 use crate::kube::quantity::{QUANTITY_FORM, Quantity};
 use crate::rule::{Authority, Rule, RuleReport};
 use crate::words::suggest;
@@ -37,7 +37,7 @@ pub(crate) enum Shape {
 pub(crate) const TEXTS: Shape = Shape::List(&Shape::Text);
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self, json: Json<'_>, report: RuleReport<'_>) {
         if !matches!((self, json.kind()), (Self::Any, _) | (_, Kind::Null) | (Self::Text, Kind::String)) {
             self.check_further(json, report);
@@ -54,10 +54,11 @@ impl Shape {
             (Self::Map(value), Kind::Object) => json.members().for_each(|json| value.check(json, report)),
             (Self::Open(fields) | Self::Closed(fields), Kind::Object) => {
                 for member in json.members() {
-                    match fields.iter().find(|(name, _)| *name == member.key()) {
-                        Some((_, shape)) => shape.check(member, report),
-                        None if matches!(self, Self::Closed(_)) => report_unknown(member, fields, report),
-                        None => check_spelling(member, fields, report),
+                    match lookup(fields, member.key()) {
+                        Ok(shape) => shape.check(member, report),
+                        Err(_) if matches!(self, Self::Closed(_)) => report_unknown(member, fields, report),
+                        Err(Near::Yes) => check_spelling(member, fields, report),
+                        Err(Near::No) => {}
                     }
                 }
             }
@@ -90,12 +91,33 @@ impl Shape {
     }
 }
 
+/// Whether an unknown key could be a slip for one of the fields.
+enum Near {
+    Yes,
+    No,
+}
+
+/// Most keys of a pod are not among the fields, so one pass answers both questions.
+#[inline(always)]
+fn lookup(fields: Fields, key: &str) -> Result<&'static Shape, Near> {
+    let mut near = Near::No;
+    for (name, shape) in fields {
+        if could_be_slip(key, name) {
+            if same_text(name, key) {
+                return Ok(shape);
+            }
+            near = Near::Yes;
+        }
+    }
+    Err(near)
+}
+
+#[cold]
 fn report_unknown(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
     let help = suggest(member.key(), fields.iter().map(|(name, _)| *name));
     report.add(member.path(), format!("unknown field {:?}", member.key()), help);
 }
 
-#[inline]
 fn check_spelling(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
     let key = member.key();
     if let Some((name, _)) = fields.iter().find(|(name, _)| could_be_slip(key, name) && is_slip(key, name)) {
@@ -104,11 +126,11 @@ fn check_spelling(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
     }
 }
 
-/// A cheap test that nearly every real field fails: most keys of a pod come through here.
-#[inline]
+/// A cheap test that nearly every other real field fails.
+#[inline(always)]
 fn could_be_slip(key: &str, name: &str) -> bool {
     let start = |word: &str| word.bytes().next().map(|byte| byte | 0x20);
-    key.len().abs_diff(name.len()) <= 2 && start(key) == start(name)
+    start(key) == start(name) && key.len().abs_diff(name.len()) <= 2
 }
 
 fn is_slip(key: &str, name: &str) -> bool {

@@ -40,12 +40,18 @@ pub(crate) struct Facts<'a> {
     pub(crate) arena: &'a Arena,
     answers: Map<&'a Question, &'a Answer>,
     pending: RefCell<Vec<Question>>,
+    /// For a host that answers at once, so that no review has to run twice.
+    oracle: Option<&'a dyn Fn(Question) -> &'a Answer>,
 }
 
 impl<'a> Facts<'a> {
     pub(crate) fn new(store: &'a Store, arena: &'a Arena, options: &'a Options) -> Self {
         let answers = options.facts.iter().map(|fact| (&fact.question, &fact.answer)).collect();
-        Self { store, knowledge: options.knowledge, arena, answers, pending: RefCell::default() }
+        Self { store, knowledge: options.knowledge, arena, answers, pending: RefCell::default(), oracle: None }
+    }
+
+    pub(crate) fn asking(self, oracle: &'a dyn Fn(Question) -> &'a Answer) -> Self {
+        Self { oracle: Some(oracle), ..self }
     }
 
     /// The questions that no answer was given for, each once.
@@ -62,7 +68,7 @@ impl<'a> Facts<'a> {
             Knowledge::Complete => return Ok(None),
             Knowledge::Live => question(),
         };
-        match self.answers.get(&question) {
+        match self.oracle.map_or_else(|| self.answers.get(&question).copied(), |ask| Some(ask(question.clone()))) {
             Some(Answer::Found(bytes)) => {
                 json::parse(self.arena, bytes).map(Some).map_err(|_| Unknown::LookupFailed("the answer was not JSON"))
             }

@@ -35,7 +35,10 @@ fn validate(payload: &[u8]) -> CallResult {
             }
         }
         append(&mut pod["spec"], "volumes", &preset["spec"]["volumes"]);
-        let key = format!("podpreset.admission.kubernetes.io/podpreset-{}", preset["metadata"]["name"].as_str().unwrap_or_default());
+        let key = format!(
+            "podpreset.admission.kubernetes.io/podpreset-{}",
+            preset["metadata"]["name"].as_str().unwrap_or_default()
+        );
         pod["metadata"]["annotations"][key] = preset["metadata"]["resourceVersion"].clone();
     }
     kubewarden_policy_sdk::mutate_request(pod)
