@@ -109,14 +109,17 @@ pub(crate) fn beside_the_scheduler() {
     };
     let runtime = runtime(&[], &cluster);
     let mut samples = Vec::new();
-    for index in 0..31 {
+    for index in 0..40 {
         let (listed, compared) = (incoming(index, false), incoming(index, true));
         let before = eventually("the scheduler serves its metrics", total_time);
         plane.create(&listed);
         eventually("it binds the pod", || plane.get(&path_of(&listed))["spec"]["nodeName"].as_str().map(drop));
         let theirs = total_time().unwrap() - before;
         plane.call("DELETE", &path_of(&listed), &json!({"gracePeriodSeconds": 0})).unwrap();
-        samples.push([theirs, seconds(|| place(&runtime, &listed)), seconds(|| place(&runtime, &compared))]);
+        // Whichever goes first finds the caches cold, as the scheduler did, so they take turns.
+        let (mut ours, pods) = ([0.0; 2], [&listed, &compared]);
+        [index % 2, 1 - index % 2].into_iter().for_each(|form| ours[form] = seconds(|| place(&runtime, pods[form])));
+        samples.push([theirs, ours[0], ours[1]]);
     }
     let [theirs, with_in, with_gt] = [0, 1, 2].map(|column| median(samples.iter().map(|sample| sample[column])));
     row(

@@ -39,7 +39,7 @@ pub fn kubewarden_policies(
         LOOKED_UP.into_iter().chain(guarded).filter(|(_, kind)| !kind.is_empty()).collect();
     let context: Value =
         kinds.iter().map(|(api_version, kind)| json!({"apiVersion": api_version, "kind": kind})).collect();
-    let conditions = mutating(footprint).first().map(Webhook::conditions);
+    let conditions = mutating(footprint).last().map(Webhook::conditions);
     [("mutate", mutating(footprint)), ("validate", validating(footprint))].map(|(phase, webhooks)| {
         let spec = json!({
             "module": module,

@@ -54,17 +54,26 @@ const NEVER: [Resource<'_>; 2] = [("v1", "nodes"), ("coordination.k8s.io/v1", "l
 const WRITES: &[&str] = &["CREATE", "UPDATE"];
 const DELETE: &[&str] = &["DELETE"];
 
+/// A name and a CEL expression.
+type Condition = (&'static str, &'static str);
+
 /// With usher down, a terminating object must still be able to go.
-const NOT_ONLY_FINALIZERS: &str = "request.operation != 'UPDATE' || !( \
+const NOT_ONLY_FINALIZERS: Condition = (
+    "not-only-finalizers",
+    "request.operation != 'UPDATE' || !( \
     object.metadata.?finalizers.orValue([]).size() < oldObject.metadata.?finalizers.orValue([]).size() && \
     object.metadata.?finalizers.orValue([]).all(f, f in oldObject.metadata.finalizers) && \
     object.metadata.?labels.orValue({}) == oldObject.metadata.?labels.orValue({}) && \
     object.metadata.?annotations.orValue({}) == oldObject.metadata.?annotations.orValue({}) && \
     object.metadata.?ownerReferences.orValue([]) == oldObject.metadata.?ownerReferences.orValue([]) && \
-    object.?spec.orValue({}) == oldObject.?spec.orValue({}))";
+    object.?spec.orValue({}) == oldObject.?spec.orValue({}))",
+);
 
-const OWNERS_CHANGE: &str = "object.metadata.?ownerReferences.orValue([]) != \
-    (request.operation == 'UPDATE' ? oldObject.metadata.?ownerReferences.orValue([]) : [])";
+const OWNERS_CHANGE: Condition = (
+    "owners-change",
+    "object.metadata.?ownerReferences.orValue([]) != \
+    (request.operation == 'UPDATE' ? oldObject.metadata.?ownerReferences.orValue([]) : [])",
+);
 
 pub(super) struct Webhook<'f> {
     name: &'static str,
@@ -72,7 +81,7 @@ pub(super) struct Webhook<'f> {
     resources: Vec<Resource<'f>>,
     /// Whether it does more than warn.
     is_needed: bool,
-    condition: Option<(&'static str, &'static str)>,
+    condition: Option<Condition>,
 }
 
 pub(super) fn resources_of(collections: &[Collection]) -> impl Iterator<Item = Resource<'_>> {
@@ -85,11 +94,26 @@ pub(super) fn level(footprint: &Footprint, prefix: &str) -> Level {
     [Level::Deny, Level::Warn].into_iter().find(|&level| is_set(level)).unwrap_or(Level::Ignore)
 }
 
+/// CREATE stands apart, since a match condition makes the API server convert the whole object.
 pub(super) fn mutating(footprint: &Footprint) -> Vec<Webhook<'_>> {
-    let condition = Some(("not-only-finalizers", NOT_ONLY_FINALIZERS));
-    let resources =
+    let resources: Vec<_> =
         WORKLOADS.into_iter().chain([PODS]).chain(CLOUDSTACK.into_iter().filter(|_| footprint.cloudstack)).collect();
-    vec![Webhook { name: "pods", operations: WRITES, resources, is_needed: true, condition }]
+    vec![
+        Webhook {
+            name: "new-pods",
+            operations: &["CREATE"],
+            resources: resources.clone(),
+            is_needed: true,
+            condition: None,
+        },
+        Webhook {
+            name: "pods",
+            operations: &["UPDATE"],
+            resources,
+            is_needed: true,
+            condition: Some(NOT_ONLY_FINALIZERS),
+        },
+    ]
 }
 
 pub(super) fn validating(footprint: &Footprint) -> Vec<Webhook<'_>> {
@@ -110,14 +134,14 @@ pub(super) fn validating(footprint: &Footprint) -> Vec<Webhook<'_>> {
             operations: WRITES,
             resources: OWN_KINDS.into(),
             is_needed: true,
-            condition: Some(("not-only-finalizers", NOT_ONLY_FINALIZERS)),
+            condition: Some(NOT_ONLY_FINALIZERS),
         },
         Webhook {
             name: "owners",
             operations: WRITES,
             resources: owned,
             is_needed: denies("owner-") || denies("protect-"),
-            condition: Some(("owners-change", OWNERS_CHANGE)),
+            condition: Some(OWNERS_CHANGE),
         },
         Webhook {
             name: "classes",

@@ -53,7 +53,7 @@ impl<'a> Editor<'a> {
     }
 
     fn leaf(&self, kind: Kind, text: &'a str) -> Json<'a> {
-        Json(Some(Node::append(self.arena, None, "", kind, text)))
+        Json(Some(Node::after(self.arena, [None; 2], "", kind, text)))
     }
 
     pub(crate) fn set_text(&self, parent: Json<'a>, key: &str, text: &str) {
@@ -96,9 +96,10 @@ impl<'a> Editor<'a> {
     /// Appends `value` without copying what is inside it, which must then never be edited or reported on.
     pub(crate) fn push_shared(&self, array: Json<'a>, value: Json<'a>) {
         if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
-            let node = Node::append(self.arena, Some(array), "", value.kind.get(), value.text.get());
+            let node = Node::append(self.arena, array, "", value.kind.get(), value.text.get());
             node.first.set(value.first.get());
             node.last.set(value.last.get());
+            node.keys.set(value.keys.get());
             self.record(State::Added, node);
         }
     }
@@ -116,7 +117,7 @@ impl<'a> Editor<'a> {
     }
 
     fn copy_into(&self, parent: &'a Node<'a>, key: &'a str, value: &'a Node<'a>) -> &'a Node<'a> {
-        let node = Node::append(self.arena, Some(parent), key, value.kind.get(), value.text.get());
+        let node = Node::append(self.arena, parent, key, value.kind.get(), value.text.get());
         self.copy_children(node, value);
         node
     }

@@ -46,6 +46,8 @@ struct Node<'a> {
     /// Whether something below it changed, so that `text` is out of date.
     is_stale: Cell<bool>,
     is_top: Cell<bool>,
+    /// The bits of its members' keys. Most look-ups are for a field that is not there, and end here.
+    keys: Cell<u32>,
     /// Its position, if it is the item of an array.
     index: Cell<u32>,
     parent: Option<&'a Node<'a>>,
@@ -55,11 +57,22 @@ struct Node<'a> {
     next: Cell<Option<&'a Node<'a>>>,
 }
 
+/// One of 32 bits, by a key's length and first letter.
+#[inline(always)]
+fn key_bit(key: &str) -> u32 {
+    1 << ((key.len() + 3 * usize::from(key.bytes().next().unwrap_or(0))) % 32)
+}
+
 impl<'a> Node<'a> {
-    /// Makes a node as the last child of `parent`.
+    /// Makes a node that follows `previous`. Its parent's `last` and `keys` are left to the caller.
     #[inline(always)]
-    fn append(arena: &'a Arena, parent: Option<&'a Self>, key: &'a str, kind: Kind, text: &'a str) -> &'a Self {
-        let previous = parent.and_then(|parent| parent.last.get());
+    fn after(
+        arena: &'a Arena,
+        [parent, previous]: [Option<&'a Self>; 2],
+        key: &'a str,
+        kind: Kind,
+        text: &'a str,
+    ) -> &'a Self {
         let node = &*arena.alloc(Node {
             key,
             text: Cell::new(text),
@@ -67,6 +80,7 @@ impl<'a> Node<'a> {
             state: Cell::new(State::Parsed),
             is_stale: Cell::new(false),
             is_top: Cell::new(false),
+            keys: Cell::new(0),
             index: Cell::new(previous.map_or(0, |previous| previous.index.get() + 1)),
             parent,
             first: Cell::new(None),
@@ -74,10 +88,18 @@ impl<'a> Node<'a> {
             previous: Cell::new(previous),
             next: Cell::new(None),
         });
-        if let Some(parent) = parent {
-            previous.map_or(&parent.first, |previous| &previous.next).set(Some(node));
-            parent.last.set(Some(node));
+        if let Some(link) = previous.map(|previous| &previous.next).or(parent.map(|parent| &parent.first)) {
+            link.set(Some(node));
         }
+        node
+    }
+
+    /// Makes a node as the last child of `parent`.
+    #[inline]
+    fn append(arena: &'a Arena, parent: &'a Self, key: &'a str, kind: Kind, text: &'a str) -> &'a Self {
+        let node = Self::after(arena, [Some(parent), parent.last.get()], key, kind, text);
+        parent.last.set(Some(node));
+        parent.keys.update(|keys| keys | key_bit(key));
         node
     }
 }
@@ -118,10 +140,18 @@ impl<'a> Json<'a> {
     }
 
     /// A member of an object. Of two with one name the last wins, as in the API server.
+    #[inline(always)]
+    pub(crate) fn get(self, key: &str) -> Self {
+        self.search(key, key_bit(key))
+    }
+
     // Out of line: there are hundreds of calls, and the module has to stay small.
     #[inline(never)]
-    pub(crate) fn get(self, key: &str) -> Self {
-        let mut member = self.0.filter(|node| node.kind.get() == Kind::Object).and_then(|node| node.last.get());
+    fn search(self, key: &str, bit: u32) -> Self {
+        let mut member = self
+            .0
+            .filter(|node| node.keys.get() & bit != 0 && node.kind.get() == Kind::Object)
+            .and_then(|node| node.last.get());
         while let Some(node) = member.filter(|node| !same_text(node.key, key)) {
             member = node.previous.get();
         }

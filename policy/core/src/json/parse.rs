@@ -1,7 +1,7 @@
 //! A strict RFC 8259 parser that needs no stack.
 
 use super::scan::next_special;
-use super::{Arena, Json, Kind, Node};
+use super::{Arena, Json, Kind, Node, key_bit};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
 const MAX_DEPTH: usize = 1000;
@@ -39,23 +39,26 @@ type Scanned<T> = Result<T, &'static str>;
 impl<'a> Scanner<'a> {
     #[inline(always)]
     fn document(&mut self) -> Scanned<Json<'a>> {
-        let mut open: Option<&'a Node<'a>> = None;
-        let mut depth = 0;
+        // The open container, its last child so far, and the bits of its keys.
+        let (mut open, mut last, mut keys): (Option<&'a Node<'a>>, _, _) = (None, None, 0);
+        let (mut is_object, mut depth) = (false, 0);
         loop {
-            let key = if open.is_some_and(|open| open.kind.get() == Kind::Object) { self.key()? } else { "" };
+            let key = if is_object { self.key()? } else { "" };
             let (kind, text) = self.value_start()?;
-            let mut node = Node::append(self.arena, open, key, kind, text);
+            let mut node = Node::after(self.arena, [open, last], key, kind, text);
+            (last, keys) = (Some(node), keys | key_bit(key));
             if matches!(kind, Kind::Object | Kind::Array) {
-                if self.peek() != closer(node) {
+                if self.peek() != closer(kind == Kind::Object) {
                     depth += 1;
                     if depth > MAX_DEPTH {
                         return Err("more than 1000 levels of nesting");
                     }
-                    open = Some(node);
+                    open.inspect(|parent| parent.keys.set(keys));
+                    (open, last, keys, is_object) = (Some(node), None, 0, kind == Kind::Object);
                     continue;
                 }
                 self.close(node);
-            } else if open.is_some() && self.byte() == b',' {
+            } else if self.byte() == b',' && depth > 0 {
                 // The usual case, which need not enter the loop below.
                 self.at += 1;
                 continue;
@@ -69,11 +72,14 @@ impl<'a> Scanner<'a> {
                     self.at += 1;
                     break;
                 }
-                if next != closer(parent) {
+                if next != closer(is_object) {
                     return Err("expected a comma or a closing bracket");
                 }
+                parent.last.set(last);
+                parent.keys.set(keys);
                 self.close(parent);
-                (node, open, depth) = (parent, parent.parent, depth - 1);
+                (node, open, last, depth) = (parent, parent.parent, Some(parent), depth - 1);
+                (keys, is_object) = open.map_or((0, false), |open| (open.keys.get(), open.kind.get() == Kind::Object));
             }
         }
     }
@@ -155,8 +161,8 @@ impl<'a> Scanner<'a> {
 }
 
 #[inline(always)]
-fn closer(node: &Node<'_>) -> u8 {
-    if node.kind.get() == Kind::Object { b'}' } else { b']' }
+fn closer(is_object: bool) -> u8 {
+    if is_object { b'}' } else { b']' }
 }
 
 #[cold]

@@ -103,19 +103,20 @@ fn claimant<'a>(review: &Review<'a>, draft: &Draft) -> Claimant<'a> {
 }
 
 fn audit_annotations(findings: &[Finding], exempted: &[Exempted]) -> Vec<(String, String)> {
-    if findings.is_empty() && exempted.is_empty() {
-        return Vec::new();
-    }
-    let rules = |severity| {
-        findings.iter().filter(|finding| finding.severity == severity).map(|finding| finding.rule.clone()).collect()
-    };
-    let waived = exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
-    let groups: [(&str, Vec<String>); 3] =
-        [("denied", rules(Severity::Deny)), ("warned", rules(Severity::Warn)), ("exempted", waived)];
-    let annotation = |(key, mut entries): (&str, Vec<String>)| {
+    let mut annotations = Vec::new();
+    let mut add = |key: &str, mut entries: Vec<&str>| {
         entries.sort_unstable();
         entries.dedup();
-        (!entries.is_empty()).then(|| (key.to_owned(), entries.join(", ")))
+        annotations.extend((!entries.is_empty()).then(|| (key.to_owned(), entries.join(", "))));
     };
-    groups.into_iter().filter_map(annotation).collect()
+    for (key, severity) in [("denied", Severity::Deny), ("warned", Severity::Warn)] {
+        add(
+            key,
+            findings.iter().filter(|finding| finding.severity == severity).map(|finding| &*finding.rule).collect(),
+        );
+    }
+    let waived: Vec<_> =
+        exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
+    add("exempted", waived.iter().map(String::as_str).collect());
+    annotations
 }

@@ -1,0 +1,5 @@
+apiVersion: usher.dev/v1alpha1
+kind: Policy
+metadata: {name: redeclared}
+spec:
+  numericLabels: [{key: tier, max: 1}, {key: example.com/build}]
