@@ -94,3 +94,11 @@ fn update_writes_expected_objects_and_no_verdict() {
         json!([{"name": "TZ"}])
     );
 }
+
+#[test]
+fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
+    let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}");
+    scratch.sh("cd policy/tests && mkdir deeper && mv *.yaml deeper").exits(0);
+    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ");
+    assert!(!scratch.read("policy/tests/deeper/pod.yaml").contains("TZ"));
+}

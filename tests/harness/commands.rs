@@ -178,7 +178,11 @@ fn a_folder_is_read_as_repositories_have_them() {
         .write("repo/package.json", "{\"name\": \"x\"}");
     scratch
         .write("repo/chart/Chart.yaml", "apiVersion: v2\nname: c\n")
-        .write("repo/chart/values.yaml", "replicas: 1\n");
+        .write("repo/chart/values.yaml", "apiVersion: apps/v1\n");
+    scratch
+        .write("repo/tsconfig.json", "{ // why\n}")
+        .write("repo/.drone.yml", "kind: pipeline\n")
+        .write("repo/grafana.yaml", "apiVersion: 1\n");
     scratch
         .write("repo/chart/templates/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n");
     scratch
@@ -202,6 +206,10 @@ fn a_folder_is_read_as_repositories_have_them() {
         .sh("usher check repo")
         .exits(2)
         .says("repo/app/typo.yaml:1");
+    scratch
+        .write("repo/app/typo.json", r#"{"apiVersion":"v1","Kind":"Pod"}"#)
+        .sh("usher check repo")
+        .says("repo/app/typo.json:1");
 }
 
 #[test]
@@ -234,6 +242,10 @@ fn a_placement_stays_short_on_many_nodes_and_is_detailed_on_request() {
         .says("3 of 4 fit")
         .says("untolerated taint gpu: 4997 nodes");
     assert!(summary.stdout.lines().count() < 12, "{}", summary.stdout);
+    scratch
+        .write_list("few.json", &nodes[..3])
+        .sh("usher place web.json --cluster few.json")
+        .says("web-3 is kept off every node by: its own anti-affinity");
     scratch
         .sh("usher place web.json --cluster cluster.json --node node-7")
         .says("node-7: untolerated taint gpu: gpu=a100:NoSchedule");

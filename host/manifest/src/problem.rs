@@ -129,11 +129,6 @@ pub enum Problem {
 }
 
 impl Problem {
-    /// Whether the document is plainly something else (a values file, a template) rather than a broken manifest.
-    pub fn is_not_a_manifest(&self) -> bool {
-        matches!(self, Self::NotAMapping(_) | Self::MissingKind | Self::Template)
-    }
-
     pub(crate) fn severity(&self) -> Severity {
         match self {
             Self::ReplacedBytes(_) | Self::BareCarriageReturn | Self::DuplicateKey(_) | Self::OverwrittenByMerge(_) => {

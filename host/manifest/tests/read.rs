@@ -76,7 +76,7 @@ fn names_what_was_pasted_along() {
 #[test]
 fn a_broken_manifest_with_braces_in_a_string_is_not_a_template() {
     let found = problems(&format!("{POD}rule: |\n  {{{{ $labels.pod }}}} is down\nb: c: d\n"));
-    assert!(!found[0].1.is_not_a_manifest(), "{found:?}");
+    assert!(!matches!(found[0].1, Problem::Template), "{found:?}");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What a rule is, and how it reports.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use crate::api::{Finding, Level, RuleInfo, Severity};
 use crate::json::FieldPath;
+use crate::policy::Policy;
 use crate::review::Review;
 
 /// On whose authority a rule speaks.
@@ -75,6 +77,8 @@ pub(crate) struct Draft {
     pub(crate) path: FieldPath,
     pub(crate) message: String,
     pub(crate) help: String,
+    /// The Policies whose own settings it breaks; none if it is not a matter of settings.
+    pub(crate) raised_by: Vec<Rc<str>>,
 }
 
 impl Draft {
@@ -103,7 +107,14 @@ impl Report {
     }
 
     pub(crate) fn weighed(&self, weight: Weight, rule: &'static Rule, path: FieldPath, message: String, help: String) {
-        self.0.borrow_mut().push(Draft { rule, weight, path, message, help });
+        self.0.borrow_mut().push(Draft { rule, weight, path, message, help, raised_by: Vec::new() });
+    }
+
+    /// Says of the last finding which Policies it comes from, so that their exemptions alone decide.
+    pub(crate) fn attribute<'p>(&self, policies: impl Iterator<Item = &'p Policy>) {
+        if let Some(last) = self.0.borrow_mut().last_mut() {
+            last.raised_by = policies.map(|policy| policy.name.clone()).collect();
+        }
     }
 
     /// This report, for code that several rules share.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use usher_manifest::{Manifest, Severity};
+use usher_manifest::{Manifest, Object, Severity};
 
 use super::{Problem, Purpose, kustomize};
 
@@ -75,6 +75,8 @@ fn why_skipped(root: &Path, file: &Path, purpose: Purpose) -> Option<&'static st
         folders().take_while(|folder| *folder != root).any(|folder| is_named(folder, "tests")).then_some("it is a test")
     } else if name == "Chart.yaml" {
         Some("it describes a Helm chart")
+    } else if name.contains("values") && file.with_file_name("Chart.yaml").exists() {
+        Some("it holds a chart's values")
     } else {
         let is_template_folder =
             |folder: &Path| is_named(folder, "templates") && folder.with_file_name("Chart.yaml").exists();
@@ -82,21 +84,25 @@ fn why_skipped(root: &Path, file: &Path, purpose: Purpose) -> Option<&'static st
     }
 }
 
-/// Whether a line starts with the key `apiVersion`, as only Kubernetes files do.
+/// Whether the text has the key `apiVersion` with a value such as `v1` or `apps/v1`, as only Kubernetes files do.
 pub(super) fn mentions_api_version(bytes: &[u8]) -> bool {
-    let starts_with_key = |line: &[u8]| line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).starts_with(b"apiVersion:");
-    bytes.split(|&byte| byte == b'\n').any(starts_with_key)
+    // Without its zero bytes, UTF-16 reads as ASCII.
+    let text = String::from_utf8_lossy(bytes.get(..1 << 16).unwrap_or(bytes)).replace('\0', "");
+    let is_top_key = |before: &str| before.is_empty() || before.ends_with(['\n', '"', '{', '\u{FEFF}', '\u{FFFD}']);
+    text.match_indices("apiVersion").any(|(at, key)| {
+        let value = text[at + key.len()..].trim_start_matches(['"', '\'', ':', ' ']);
+        is_top_key(&text[..at]) && !value.starts_with(|first: char| first.is_ascii_digit())
+    })
 }
 
-/// What a file's contents say. A file that tries to be a manifest and fails is an error instead.
+/// What a file's contents say. A file that is meant as a manifest and fails is an error instead.
 pub(super) fn why_no_manifest(manifest: &Manifest, is_meant_as_one: bool) -> Option<&'static str> {
-    let mut errors =
-        manifest.diagnostics().iter().filter(|diagnostic| diagnostic.severity == Severity::Error).peekable();
+    let has_errors = manifest.diagnostics().iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+    // Other tools have a `kind` too, in lower case.
+    let is_foreign = |object: &Object| object.api_version.is_empty() && !object.kind.starts_with(char::is_uppercase);
     match manifest.objects() {
-        [] if errors.peek().is_none() => Some("it holds no objects"),
-        [] => (!is_meant_as_one && errors.all(|error| error.problem.is_not_a_manifest()))
-            .then_some("it is no Kubernetes manifest"),
+        [] if !has_errors => Some("it holds no objects"),
         [only] if crate::suite::is_suite(only) => Some("it is a suite for `usher test`"),
-        _ => None,
+        objects => (!is_meant_as_one && objects.iter().all(is_foreign)).then_some("it is no Kubernetes manifest"),
     }
 }

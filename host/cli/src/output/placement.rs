@@ -40,7 +40,9 @@ pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: 
         let groups: Vec<_> = if others.is_empty() { vec![&fitting[..1]] } else { others.chunk_by(alike).collect() };
         for group in groups.iter().take(SHOWN) {
             let Some((pod, same)) = group.split_first() else { continue };
-            if pods.len() > 1 && (!others.is_empty() || !pod.rejected.is_empty()) {
+            if pods.len() > 1 && others.is_empty() {
+                printer.line(Inert(format_args!("  for {}:", pod.name)));
+            } else if pods.len() > 1 {
                 let more = if same.is_empty() { String::new() } else { format!(", and so for {} more", same.len()) };
                 printer.line(Inert(format_args!("  {} {}{more}", pod.name, verdict(answer, pod))));
             }
@@ -56,17 +58,31 @@ pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: 
             printer.line(format_args!("  {MARGIN}note{MARGIN:#}: {}", Inert(note)));
         }
     }
+    let placed: BTreeSet<_> = answer.pods.iter().map(|pod| pod.manifest).collect();
+    for (_, idle) in
+        (0..).zip(manifests).filter(|(index, manifest)| manifest.kind == "DaemonSet" && !placed.contains(index))
+    {
+        printer.line(format_args!(
+            "{BOLD}{}{BOLD:#}: {WARNING}its selectors and tolerations leave no node{WARNING:#}",
+            Inert(idle)
+        ));
+    }
     printer.finish()
 }
 
 /// The nodes that each cause rules out, the most common cause first.
 fn by_cause<'p>(answer: &'p Placements, pod: &Placement) -> Vec<(&'p str, Vec<&'p str>)> {
-    let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    pod.rejected
-        .iter()
-        .for_each(|rejection| causes.entry(answer.cause(rejection)).or_default().push(answer.node(rejection.node)));
-    causes.values_mut().for_each(Vec::dedup);
-    let mut causes: Vec<_> = causes.into_iter().collect();
+    // Causes are numbered as they first come up, so of two as common the scheduler's earlier filter leads.
+    let mut causes: BTreeMap<_, (_, Vec<_>)> = BTreeMap::new();
+    for rejection in &pod.rejected {
+        causes
+            .entry(rejection.cause)
+            .or_insert((answer.cause(rejection), Vec::new()))
+            .1
+            .push(answer.node(rejection.node));
+    }
+    let mut causes: Vec<_> = causes.into_values().collect();
+    causes.iter_mut().for_each(|(_, nodes)| nodes.dedup());
     causes.sort_by_key(|(_, nodes)| Reverse(nodes.len()));
     causes
 }

@@ -12,6 +12,7 @@ use super::{Case, Operation, Source, Suite};
 use crate::args::Shared;
 use crate::input::{self, Purpose};
 use crate::output::json::to_yaml;
+use crate::output::text::{Inert, Printer};
 use crate::session::{LIMITS, Session};
 
 pub(crate) enum Mismatch {
@@ -79,8 +80,14 @@ impl Runner<'_> {
         session.load_files(Origin::Bundle, &self.shared.bundle)?;
         session.load_files(Origin::Cluster, &self.shared.cluster)?;
         if suite.bundle.is_none() && self.shared.bundle.is_empty() {
-            let is_in_tests = suite.folder.canonicalize()?.ends_with("tests");
-            session.load_files(Origin::Bundle, &[suite.folder.join(if is_in_tests { ".." } else { "." })])?;
+            let up = suite
+                .folder
+                .canonicalize()?
+                .ancestors()
+                .take(3)
+                .position(|folder| folder.ends_with("tests"))
+                .map_or(0, |depth| depth + 1);
+            session.load_files(Origin::Bundle, &[suite.folder.join("../".repeat(up))])?;
         }
         let mut findings = suite.load(&session, Origin::Bundle, suite.bundle.iter().flatten().chain(&case.bundle))?;
         findings.extend(suite.load(&session, Origin::Cluster, suite.cluster.iter().chain(&case.cluster))?);
@@ -109,20 +116,28 @@ impl Runner<'_> {
             );
         } else if let Some(expected) = &case.expect.object {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
-            mismatches.extend(self.compare_objects(suite, expected, &actual)?);
+            mismatches.extend(self.compare_objects(suite, expected, &actual, expected.get() == case.object.get())?);
         }
         Ok(mismatches)
     }
 
-    fn compare_objects(&self, suite: &Suite, source: &RawValue, actual: &str) -> Result<Option<Mismatch>> {
+    fn compare_objects(
+        &self,
+        suite: &Suite,
+        source: &RawValue,
+        actual: &str,
+        is_the_input: bool,
+    ) -> Result<Option<Mismatch>> {
         let actual_value: Value = serde_json::from_str(actual)?;
         let expected = suite.object(source).and_then(|json| Ok(serde_json::from_str::<Value>(&json)?));
         match (expected, suite.path_of(source)) {
             (Ok(expected), _) if expected == actual_value => Ok(None),
-            (_, Some(path)) if self.update => {
+            (_, Some(path)) if self.update && !is_the_input => {
                 std::fs::create_dir_all(path.parent().unwrap_or(&suite.folder))?;
                 std::fs::write(&path, to_yaml(actual)?).with_context(|| format!("cannot write {}", path.display()))?;
-                Ok(None)
+                let mut printer = Printer::stderr();
+                printer.line(Inert(format_args!("wrote {}", path.display())));
+                printer.finish().map(|()| None)
             }
             (Err(_), Some(path)) if !path.exists() => {
                 Ok(Some(Mismatch::Plain(format!("{} is missing; --update writes it", path.display()))))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::numeric::record::comparisons_behind;
 use super::terms::{node_terms, pod_terms};
 use crate::api::Level;
 use crate::json::Json;
@@ -48,10 +49,13 @@ fn check(review: &Review<'_>) {
                 "use a whole number",
             );
         }
-        check_together(review, term, "node");
+        check_together(review, term, |selector| format!("no node can have {selector}"));
     }
     for term in pod_terms(pod) {
-        check_together(review, term.selector(), "pod");
+        check_together(review, term.selector(), |selector| match comparisons_behind(review.facts.arena, pod, term) {
+            Some(written) => format!("no pod can match the term with {written}, within the declared range"),
+            None => format!("no pod can have {selector}"),
+        });
         let namespaces = term.json.get("namespaceSelector");
         if is_purely_negative(namespaces) {
             let message =
@@ -73,7 +77,7 @@ pub(crate) fn is_purely_negative(selector: Json<'_>) -> bool {
     !expressions.is_empty() && selector.get("matchLabels").is_empty() && expressions.items().all(is_negative)
 }
 
-fn check_together(review: &Review<'_>, written: Json<'_>, subject: &str) {
+fn check_together(review: &Review<'_>, written: Json<'_>, describe: impl Fn(&Selector<Comparison>) -> String) {
     let expressions = written.get("matchExpressions");
     // A lone expression can only fail by comparing with the end of the range.
     if expressions.items().count() + written.get("matchLabels").members().count() < 2
@@ -90,7 +94,7 @@ fn check_together(review: &Review<'_>, written: Json<'_>, subject: &str) {
         review.report.add(
             &NEVER,
             expressions.path(),
-            format!("no {subject} can have {selector}"),
+            describe(selector),
             "widen the range, or drop one of the expressions",
         );
     }

@@ -1,5 +1,7 @@
 //! The annotation `usher.dev/affinity`, which expands to a term over the pod's own workload.
 
+use std::collections::BTreeSet;
+
 use super::numeric::labels::is_derived;
 use super::terms::{Force, Pull, Term, pod_terms};
 use crate::api::Level;
@@ -77,7 +79,7 @@ fn expand(review: &Review<'_>) {
             format!("{MODE} on the workload does not reach its pods"),
             "move it to the pod template",
         )),
-        _ if !annotations.members().any(|entry| entry.key().starts_with(MODE)) => Ok(()),
+        _ if !annotations.members().any(|entry| is_about_affinity(entry.key())) => Ok(()),
         (Some(_), _) if !pod.is_mirror() => add_term(review, pod),
         (None, Some(old)) => {
             keep_term(review, pod, old);
@@ -88,6 +90,11 @@ fn expand(review: &Review<'_>) {
     if let Err(Mistake { path, message, help }) = result {
         review.report.add(&INVALID, path, message, help);
     }
+}
+
+/// Wide enough to catch `usher.dev/afinity`. No other annotation of usher's starts so.
+fn is_about_affinity(key: &str) -> bool {
+    key.starts_with("usher.dev/a") || key.starts_with("usher.dev/A")
 }
 
 /// What identifies a term, leaving out what the server may append to it.
@@ -106,7 +113,7 @@ fn add_term<'a>(review: &Review<'a>, pod: Pod<'a>) -> Result<(), Mistake> {
     let (annotations, editor) = (pod.annotations(), &review.editor);
     let known = [MODE, TOPOLOGY, WEIGHT, LABELS, EXPANDED];
     if let Some(unknown) =
-        annotations.members().find(|entry| entry.key().starts_with(MODE) && !known.contains(&entry.key()))
+        annotations.members().find(|entry| is_about_affinity(entry.key()) && !known.contains(&entry.key()))
     {
         return Err(Mistake::new(
             unknown,
@@ -123,6 +130,17 @@ fn add_term<'a>(review: &Review<'a>, pod: Pod<'a>) -> Result<(), Mistake> {
         return Ok(());
     }
     let mode = annotations.get(MODE);
+    if let Some(setting) = [TOPOLOGY, WEIGHT, LABELS]
+        .iter()
+        .find_map(|key| annotations.get(key).if_set())
+        .filter(|_| !mode.is_set() && earlier.is_none())
+    {
+        return Err(Mistake::new(
+            setting,
+            format!("{} does nothing without a mode", setting.key()),
+            format!("add the annotation {MODE}"),
+        ));
+    }
     let wanted = match mode.as_str().unwrap_or("no") {
         "no" => None,
         "pro" => Some((Pull::Toward, Force::Required)),
@@ -182,15 +200,15 @@ fn selector_for(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
     let (labels, chosen) = (pod.labels(), pod.annotations().get(LABELS));
     let mut identity = labels.sorted_members();
     if let Some(keys) = chosen.as_str() {
-        let keys = keys.split(',').map(str::trim);
-        if let Some(missing) = keys.clone().find(|key| !labels.get(key).exists()) {
+        let mut keys: BTreeSet<_> = keys.split(',').map(str::trim).collect();
+        identity.retain(|label| keys.remove(label.key()));
+        if let Some(missing) = keys.first() {
             return Err(Mistake::new(
                 chosen,
                 format!("the pod has no label {missing:?}"),
                 "list label keys of the pod, with commas between them",
             ));
         }
-        identity.retain(|label| keys.clone().any(|key| key == label.key()));
     } else {
         identity.retain(|label| !VOLATILE.contains(&label.key()) && !is_derived(label.key()));
     }

@@ -2,6 +2,8 @@
 
 use crate::json::Json;
 use crate::review::Review;
+use crate::shape::Shape::{self, Any, Open};
+use crate::shape::TEXTS;
 
 pub(super) const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
@@ -28,6 +30,14 @@ impl<'a> Machine<'a> {
         };
         let ids_field = if review.version == "v1beta1" { "affinitygroupids" } else { "affinityGroupIDs" };
         Some(Self { spec: object.at(path).if_set()?, ids_field })
+    }
+
+    /// The mode's own type is checked with its value.
+    pub(super) fn shape(self) -> &'static Shape {
+        match self.ids_field {
+            "affinitygroupids" => &Open(&[("affinity", Any), ("affinitygroupids", TEXTS)]),
+            _ => &Open(&[("affinity", Any), ("affinityGroupIDs", TEXTS)]),
+        }
     }
 
     pub(super) fn mode(self) -> Json<'a> {

@@ -74,14 +74,7 @@ fn check(review: &Review<'_>) {
             "keep one of the two",
         );
     }
-    for slip in machine
-        .spec
-        .members()
-        .filter(|field| field.key() != machine.ids_field && field.key().eq_ignore_ascii_case(machine.ids_field))
-    {
-        let message = format!("{} has no field {:?}", review.version, slip.key());
-        review.report.add(&MISSPELT, slip.path(), message, format!("did you mean {:?}?", machine.ids_field));
-    }
+    machine.shape().check(machine.spec, review.report.under(&INVALID));
     let Some(old) = Machine::find(review, review.old) else { return };
     let changes = [
         ("affinity", old.mode().text() != mode.text()),

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::ancestors::climb;
 use super::collector::{Life, Trigger, World, default_policy, foretell};
 use super::graph::{Graph, is_container};
+use super::protection::is_protected;
 use crate::api::{Level, Propagation};
 use crate::json::FieldPath;
 use crate::review::Review;
@@ -51,11 +52,6 @@ fn subject(review: &Review<'_>, rule: &Rule) -> Option<Rc<Object>> {
     })
 }
 
-fn is_protected(review: &Review<'_>, object: &Object) -> bool {
-    // Refusing to finish what has begun would only leave it stuck.
-    !object.terminating && review.policies().protections().any(|protection| protection.covers(object))
-}
-
 fn requested_policy(review: &Review<'_>) -> Option<Propagation> {
     match (review.options.get("propagationPolicy").text(), review.options.get("orphanDependents").as_bool()) {
         ("Orphan", _) | (_, Some(true)) => Some(Propagation::Orphan),
@@ -68,13 +64,14 @@ fn requested_policy(review: &Review<'_>) -> Option<Propagation> {
 fn check_delete(review: &Review<'_>) {
     let Some(target) = subject(review, &PROTECTED) else { return };
     let path = || FieldPath::default().join("metadata").join("name");
-    if is_protected(review, &target) {
-        return review.report.add(
-            &PROTECTED,
-            path(),
-            format!("{target} is protected"),
-            "take it out of the Policy's protect selector first",
+    let refuse = |message, help: &str, taken: &[&Object]| {
+        review.report.add(&PROTECTED, path(), message, help);
+        review.report.attribute(
+            review.policies().iter().filter(|policy| taken.iter().any(|object| policy.protects(review.facts, object))),
         );
+    };
+    if is_protected(review.facts, &target) {
+        refuse(format!("{target} is protected"), "take it out of the Policy's protect selector first", &[&target]);
     }
     let policy = requested_policy(review).unwrap_or_else(|| default_policy(&target));
     if policy == Propagation::Orphan && !is_container(&target) {
@@ -83,8 +80,8 @@ fn check_delete(review: &Review<'_>) {
     let (candidates, listing_gap) = within_reach(review, &target);
     let ancestry = climb(review.facts, candidates, usize::MAX);
     let Ok(graph) = Graph::new(ancestry.objects, review.facts) else { return };
-    if let Some((chain, count)) = path_to_protected(review, &graph, policy) {
-        let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+    if let Some((chain, taken)) = path_to_protected(review, &graph, policy) {
+        let others = if taken.len() > 1 { format!(" and {} more", taken.len() - 1) } else { String::new() };
         let message = format!(
             "the delete would take a protected object{others} along: {}",
             listed(chain, 8).replace(", ", " -> ")
@@ -93,7 +90,7 @@ fn check_delete(review: &Review<'_>) {
             None => "delete it with --cascade=orphan to keep them",
             Some(_) => "move them, or take them out of the Policy's protect selector first",
         };
-        review.report.add(&PROTECTED, path(), message, help);
+        refuse(message, help, &taken);
     } else if let Some(why) = listing_gap.or(ancestry.gap) {
         review.unchecked(&PROTECTED, path(), format_args!("what the delete of {target} would take along"), why);
     }
@@ -126,24 +123,24 @@ fn within_reach<'a>(review: &Review<'a>, target: &Rc<Object>) -> (Vec<Rc<Object>
     (found, gap)
 }
 
-/// The way from the target, which is the graph's first object, to a protected one, and how many are reached.
+/// The way from the target, which is the graph's first object, to another that is protected, and all that are taken.
 fn path_to_protected<'g>(
     review: &Review<'_>,
     graph: &'g Graph,
     policy: Propagation,
-) -> Option<(Vec<&'g Object>, usize)> {
+) -> Option<(Vec<&'g Object>, Vec<&'g Object>)> {
     let object = |id: usize| graph.objects.get(id).map(|object| &**object);
     let in_end = |end: World| {
         let is_taken = |&id: &usize| {
             end.objects.get(id).is_some_and(|standing| standing.life != Life::Live)
-                && object(id).is_some_and(|object| is_protected(review, object))
+                && object(id).is_some_and(|object| is_protected(review.facts, object))
         };
-        let taken: Vec<_> = end.reached.iter().map(|&(id, _)| id).filter(is_taken).collect();
+        let taken: Vec<_> = end.reached.iter().skip(1).map(|&(id, _)| id).filter(is_taken).collect();
         let parents: Map<_, _> = end.reached.iter().copied().collect();
         let mut chain: Vec<_> =
             std::iter::successors(Some(*taken.first()?), |id| *parents.get(id)?).filter_map(object).collect();
         chain.reverse();
-        Some((chain, taken.len()))
+        Some((chain, taken.into_iter().filter_map(object).collect()))
     };
     // If any timing takes one, the delete is refused.
     let (usual, others) = foretell(graph, 0, Trigger::Delete(policy));
@@ -155,7 +152,7 @@ fn check_owner_kinds(review: &Review<'_>) {
     let Some(object) = (!references.is_empty())
         .then(|| subject(review, &UNWATCHED))
         .flatten()
-        .filter(|object| is_protected(review, object))
+        .filter(|object| is_protected(review.facts, object))
     else {
         return;
     };
@@ -166,7 +163,7 @@ fn check_owner_kinds(review: &Review<'_>) {
         for owner in ancestor
             .owners
             .iter()
-            .filter(|owner| !watched.clone().any(|kind| kind.names(&owner.api_version, &owner.kind)))
+            .filter(|owner| !watched.clone().any(|kind| kind.names(review.facts, &owner.api_version, &owner.kind)))
         {
             if !matches!(&*owner.kind, "Namespace" | "CustomResourceDefinition") && seen.insert(owner.kind.clone()) {
                 let message = format!(

@@ -3,12 +3,13 @@
 use crate::json::Json;
 use crate::kube::kinds::{self, Resource, Scope};
 use crate::kube::names::split_api_version;
-use crate::policy::Policies;
 use crate::policy::read::{SELECTOR, selector};
+use crate::policy::{Policies, Policy};
 use crate::rule::RuleReport;
 use crate::selector::Selector;
 use crate::shape::Shape::{self, Closed, List};
 use crate::shape::TEXTS;
+use crate::store::facts::Facts;
 use crate::store::object::Object;
 
 pub(crate) const SHAPE: Shape = List(&Closed(&[("kinds", TEXTS), ("ownerKinds", TEXTS), ("selector", SELECTOR)]));
@@ -44,12 +45,15 @@ impl KindName {
         kinds::BUILT_IN.iter().find(|resource| resource.answers_to(&self.0))
     }
 
-    pub(super) fn names(&self, api_version: &str, kind: &str) -> bool {
+    pub(super) fn names(&self, facts: &Facts<'_>, api_version: &str, kind: &str) -> bool {
         let (group, version) = split_api_version(api_version);
-        match self.builtin() {
-            Some(builtin) => builtin.group == group && builtin.kind == kind,
-            None => Resource::inferred(group, version, kind, Scope::Namespaced).answers_to(&self.0),
+        if let Some(builtin) = self.builtin() {
+            return builtin.group == group && builtin.kind == kind;
         }
+        // Only its definition knows a custom kind's short names, or a plural that cannot be guessed.
+        let defined = || facts.resource(kind, |resource| resource.group == group && resource.kind == kind);
+        Resource::inferred(group, version, kind, Scope::Namespaced).answers_to(&self.0)
+            || defined().is_ok_and(|resource| resource.is_some_and(|resource| resource.answers_to(&self.0)))
     }
 }
 
@@ -69,10 +73,21 @@ impl Protection {
         Self { kinds, owner_kinds, selector: selector(json.get("selector"), report).unwrap_or(Selector(Vec::new())) }
     }
 
-    pub(super) fn covers(&self, object: &Object) -> bool {
+    fn covers(&self, facts: &Facts<'_>, object: &Object) -> bool {
         self.selector.matches(&object.labels)
-            && self.kinds.iter().any(|kind| kind.names(&object.api_version, &object.kind))
+            && self.kinds.iter().any(|kind| kind.names(facts, &object.api_version, &object.kind))
     }
+}
+
+impl Policy {
+    pub(super) fn protects(&self, facts: &Facts<'_>, object: &Object) -> bool {
+        // Refusing to finish what has begun would only leave it stuck.
+        !object.terminating && self.protect.iter().any(|protection| protection.covers(facts, object))
+    }
+}
+
+pub(super) fn is_protected(facts: &Facts<'_>, object: &Object) -> bool {
+    facts.store.policies.iter().any(|policy| policy.protects(facts, object))
 }
 
 impl Policies {

@@ -68,6 +68,13 @@ pub(super) fn of(review: &Review<'_>, pod: Pod<'_>, cluster: &Cluster) -> Vec<St
             "a namespaceSelector is in play, and namespaces that the snapshot lacks are taken to have no labels",
         ),
         (
+            terms
+                .iter()
+                .flat_map(|term| term.expressions().items())
+                .any(|expression| is_comparison(expression) && Comparison::of(expression).is_none()),
+            "admission will refuse it: a Gt or Lt in its pod affinity has no integer as its bound",
+        ),
+        (
             preferences.any(is_unreadable),
             "the scheduler cannot read one of its preferred node terms, and may fail to score it at all",
         ),

@@ -148,8 +148,7 @@ impl fmt::Display for PodTerm {
 pub(super) fn merged_selector<D: Dialect>(term: Json<'_>, pod: Pod<'_>) -> Option<Selector<D>> {
     let mut selector = Selector::if_set(term.get("labelSelector"))?;
     let labels = pod.labels();
-    let tests: [(_, fn(Values) -> Test<D>); 2] = [("matchLabelKeys", Test::In), ("mismatchLabelKeys", Test::NotIn)];
-    for (list, test) in tests {
+    for (list, test) in [("matchLabelKeys", Test::In as fn(Values) -> Test<D>), ("mismatchLabelKeys", Test::NotIn)] {
         for (key, value) in term.get(list).strings().filter_map(|key| Some((key, labels.value(key)?))) {
             let requirement = Requirement { key: key.into(), test: test([value].into_iter().collect()) };
             // A stored pod has been merged already, with the value that it had then.

@@ -14,7 +14,7 @@ use crate::cloudstack::settings::CloudStackSettings;
 use crate::ownership::protection::Protection;
 use crate::priority::settings::PrioritySettings;
 use crate::review::Review;
-use crate::rule::{Authority, Rule, Step};
+use crate::rule::{Authority, Draft, Rule, Step};
 use crate::store::{Role, Shelf};
 
 pub(crate) static INVALID: Rule = Rule {
@@ -86,13 +86,21 @@ impl Policies {
     ///
     /// A Policy waives only what it imposes itself, so adding one never loosens another. Any of
     /// them may waive a rule that none sets.
-    pub(crate) fn level_for<'c>(&self, rule: &Rule, claimant: impl FnOnce() -> Claimant<'c>) -> (Level, Option<&str>) {
-        let level = self.level(rule);
+    pub(crate) fn level_for<'c>(
+        &self,
+        draft: &Draft,
+        claimant: impl FnOnce() -> Claimant<'c>,
+    ) -> (Level, Option<&str>) {
+        let (rule, level) = (draft.rule, self.level(draft.rule));
         if level == Level::Ignore || self.iter().all(|policy| policy.exemptions.is_empty()) {
             return (level, None);
         }
         let claimant = claimant();
         let waiver = self.iter().find_map(|policy| policy.waiver(rule, &claimant));
+        let mut raising = self.iter().filter(|policy| draft.raised_by.contains(&policy.name));
+        if !draft.raised_by.is_empty() && raising.all(|policy| policy.waiver(rule, &claimant).is_some()) {
+            return (Level::Ignore, waiver);
+        }
         let imposed = |policy: &Policy| {
             policy.level(rule).map(|level| if policy.waiver(rule, &claimant).is_some() { Level::Ignore } else { level })
         };

@@ -24,10 +24,12 @@ struct Group {
     index: OnceCell<Index>,
 }
 
+type ByValue = Map<Box<str>, Vec<Rc<Preset>>>;
+
 #[derive(Default)]
 struct Index {
     /// Each preset is filed under one label that it cannot match without.
-    by_label: Map<Box<str>, Map<Box<str>, Vec<Rc<Preset>>>>,
+    by_label: Map<Box<str>, ByValue>,
     unfiled: Vec<Rc<Preset>>,
 }
 

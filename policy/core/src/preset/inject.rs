@@ -81,7 +81,20 @@ fn plan<'a>(
     for container in pod.containers() {
         per_container.iter().try_for_each(|offer| offer.plan_for(container, &mut plan))?;
     }
-    volumes?.plan_for(pod.spec, &mut plan)?;
+    let volumes = volumes?;
+    volumes.plan_for(pod.spec, &mut plan)?;
+    // A StatefulSet's controller gives each pod a volume for each claim template.
+    for name in review.object.at(&["spec", "volumeClaimTemplates"]).items().map(|claim| claim.at(&["metadata", "name"]))
+    {
+        if let Some(&entry) = volumes.get(Key::Name(name.text())) {
+            return Err(Conflict {
+                list: volumes.list,
+                key: Key::Name(name.text()),
+                entry,
+                against: Against::Pod { holder: pod.spec, entry: name },
+            });
+        }
+    }
     let [env, ..] = &per_container;
     references::check(review, pod, env);
     Ok(plan)

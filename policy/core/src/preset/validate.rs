@@ -10,10 +10,11 @@ use crate::review::Review;
 use crate::rule::{Authority, Report, Rule, RuleReport, Step};
 use crate::selector::Textual;
 use crate::selector::validate::check_selector;
+use crate::shape::MISSPELT;
 use crate::shape::Shape::{self, Closed, Open};
 use crate::shape::kubernetes::{ENV, ENV_FROM, METADATA, MOUNTS, SELECTOR, VOLUMES};
 use crate::store::Role;
-use crate::words::suggest;
+use crate::words::{nearest, suggest};
 
 static INVALID: Rule = Rule {
     id: "preset-invalid",
@@ -73,6 +74,16 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
     }
     check_name(json.at(&["metadata", "name"]), scope, invalid);
     check_selector::<Textual>(spec.get("selector"), invalid);
+    // Kubernetes dropped such a key, so the file loads. But the selector is then wider than it looks.
+    let is_stray = |key: &Json<'_>| nearest(key.key(), ["matchLabels", "matchExpressions"]).is_none();
+    for stray in spec.get("selector").members().filter(is_stray) {
+        report.add(
+            &MISSPELT,
+            stray.path(),
+            format!("a selector has no field {:?}, so it does not narrow the preset", stray.key()),
+            "put labels under matchLabels",
+        );
+    }
     if scope == Scope::Cluster {
         check_selector::<Textual>(spec.get("namespaceSelector"), invalid);
     }
@@ -237,7 +248,13 @@ fn check_volume(volume: Json<'_>, report: RuleReport<'_>) {
 
 fn check_mount(mount: Json<'_>, volumes: &Set<&str>, report: RuleReport<'_>) {
     const PROPAGATIONS: [&str; 3] = ["None", "HostToContainer", "Bidirectional"];
-    require(mount, "name", |name| volumes.contains(name), "name a volume of this preset", report);
+    if !volumes.contains(mount.get("name").text()) {
+        report.add(
+            mount.path_to("name"),
+            format!("the preset has no volume {}", mount.get("name")),
+            "a preset mounts only its own volumes: add it",
+        );
+    }
     require(mount, "mountPath", |_| true, "add it", report);
     let inside: Vec<_> =
         ["subPath", "subPathExpr"].into_iter().filter(|field| mount.get(field).non_empty().is_some()).collect();

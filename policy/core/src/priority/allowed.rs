@@ -4,6 +4,7 @@ use super::class::system_value;
 use super::resolve::CLASS_FIELD;
 use super::settings::NamespaceEntry;
 use crate::api::Level;
+use crate::policy::Policy;
 use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
 use crate::store::facts::Unknown;
@@ -46,20 +47,20 @@ fn check(review: &Review<'_>) {
             return review.unchecked(&NOT_ALLOWED, path(), format_args!("the labels of namespace {namespace:?}"), why);
         }
     };
-    let mut lists = entries.iter().filter_map(|entry| entry.allowed.as_ref());
-    let usable: Vec<&str> = match lists.next() {
-        Some(first) => {
-            let on_all = |class: &&str| lists.clone().all(|list| list.contains(class));
-            if first.contains(name) && on_all(&name) {
-                return;
-            }
-            first.iter().filter(on_all).collect()
-        }
+    let lists = entries.iter().filter_map(|(_, entry)| entry.allowed.as_ref());
+    let class = || review.class(name);
+    let is_global_default = || class().is_ok_and(|class| class.is_some_and(|class| class.is_default));
+    let usable: Vec<&str> = match lists.clone().next() {
+        Some(_) if lists.clone().all(|list| list.contains(name)) => return,
+        Some(first) => first.iter().filter(|class| lists.clone().all(|list| list.contains(class))).collect(),
         None => {
-            let defaults: Vec<_> = entries.iter().filter_map(|entry| entry.default.as_deref()).collect();
-            match review.class(name) {
+            // A Policy without a list of its own opens nothing that another has closed.
+            let closing = entries.iter().filter(|(policy, _)| policy.priority.has_allow_list());
+            let defaults: Vec<_> = closing.filter_map(|(_, entry)| entry.default.as_deref()).collect();
+            match class() {
                 _ if defaults.contains(&name) => return,
-                Ok(Some(class)) if class.is_default => return,
+                // Nor does a change that brings its own global default.
+                Ok(_) if is_global_default() && !review.is_class_from_manifest(name) => return,
                 // Offline and unknown it could be the global default, but a gate that stays open is no gate.
                 Ok(_) | Err(Unknown::NotLoaded) => defaults,
                 Err(why) => {
@@ -79,10 +80,20 @@ fn check(review: &Review<'_>) {
         }
         usable => format!("use one of: {usable}"),
     };
-    review.report.add(&NOT_ALLOWED, path(), format!("class {name:?} is not allowed in namespace {namespace:?}"), help);
+    let role = if is_global_default() { ", the global default," } else { "" };
+    review.report.add(
+        &NOT_ALLOWED,
+        path(),
+        format!("class {name:?}{role} is not allowed in namespace {namespace:?}"),
+        help,
+    );
+    let objecting = entries.iter().filter(|(_, entry)| entry.allowed.as_ref().is_some_and(|list| !list.contains(name)));
+    review.report.attribute(objecting.map(|(policy, _)| *policy));
 }
 
-/// The entry of each Policy that matches the namespace.
-fn entries_for<'a>(review: &Review<'a>) -> Result<Vec<&'a NamespaceEntry>, Unknown<'a>> {
-    review.policies().iter().filter_map(|policy| policy.priority.entry_for(review).transpose()).collect()
+/// Each Policy that has an entry for the namespace, with that entry.
+fn entries_for<'a>(review: &Review<'a>) -> Result<Vec<(&'a Policy, &'a NamespaceEntry)>, Unknown<'a>> {
+    let with_entry =
+        |policy: &'a Policy| policy.priority.entry_for(review).map(|entry| entry.map(|entry| (policy, entry)));
+    review.policies().iter().filter_map(|policy| with_entry(policy).transpose()).collect()
 }

@@ -109,7 +109,7 @@ fn check(review: &Review<'_>) {
             "remove globalDefault",
         );
     }
-    check_only_default(json, review.global_default().ok().flatten().as_ref(), report);
+    check_only_default(json, || review.global_default().ok().flatten(), report);
 }
 
 /// What must hold for a class to be loaded. A cluster can hold two defaults; a change cannot add the second.
@@ -118,7 +118,7 @@ pub(crate) fn check_loadable(json: Json<'_>, origin: Origin, loaded: &Objects, r
     check_preemption_policy(json, report);
     check_reserved(json, &Class::new(json), report);
     if origin == Origin::Manifest {
-        check_only_default(json, default_among(loaded.of_kind(GROUP, KIND)), report);
+        check_only_default(json, || default_among(loaded.of_kind(GROUP, KIND)).cloned(), report);
     }
 }
 
@@ -153,9 +153,9 @@ fn check_reserved(json: Json<'_>, class: &Class, report: RuleReport<'_>) {
     }
 }
 
-fn check_only_default(json: Json<'_>, default: Option<&Class>, report: RuleReport<'_>) {
+fn check_only_default(json: Json<'_>, default: impl FnOnce() -> Option<Class>, report: RuleReport<'_>) {
     let class = Class::new(json);
-    if let Some(other) = default.filter(|other| class.is_default && other.name != class.name) {
+    if let Some(other) = class.is_default.then(default).flatten().filter(|other| other.name != class.name) {
         let message = format!("{:?} is the global default already, and there can be only one", other.name);
         report.add(json.path_to("globalDefault"), message, format!("unset globalDefault on {:?} first", other.name));
     }
@@ -171,5 +171,5 @@ fn check_update(json: Json<'_>, old: &Class, review: &Review<'_>, report: RuleRe
         let help = format!("keep {before}, and create a class under a new name");
         report.add(json.path_to(field), format!("{field} cannot change from {before} to {after}"), help);
     }
-    check_only_default(json, review.global_default().ok().flatten().as_ref(), report);
+    check_only_default(json, || review.global_default().ok().flatten(), report);
 }

@@ -47,6 +47,11 @@ impl<'a> Review<'a> {
         }
     }
 
+    pub(super) fn is_class_from_manifest(&self, name: &str) -> bool {
+        let shelf = self.facts.store.objects.shelf(GROUP, KIND, "");
+        shelf.and_then(|shelf| shelf.versions(name).first()).is_some_and(|(origin, _)| *origin == Origin::Manifest)
+    }
+
     pub(crate) fn class_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.facts.store.objects.of_kind(GROUP, KIND).map(|object| &*object.name)
     }

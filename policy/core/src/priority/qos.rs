@@ -3,6 +3,7 @@
 use super::resolve::CLASS_FIELD;
 use crate::api::Level;
 use crate::kube::resources::Qos;
+use crate::policy::Policy;
 use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
 
@@ -42,4 +43,8 @@ fn check(review: &Review<'_>) {
     let allowed = if allowed.is_empty() { "no" } else { &allowed };
     let message = format!("class {name:?} is for {allowed} pods, and this one is {}", qos.name());
     review.report.add(&QOS, pod.spec.path_to(CLASS_FIELD), message, help);
+    let objects = |policy: &&Policy| {
+        policy.priority.qos.iter().any(|entry| entry.classes.contains(name) && !entry.allowed.contains(&qos))
+    };
+    review.report.attribute(review.policies().iter().filter(objects));
 }

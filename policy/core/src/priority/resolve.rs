@@ -119,7 +119,13 @@ fn other_classes(review: &Review<'_>, name: &str) -> String {
 fn check_stated(review: &Review<'_>, pod: Pod<'_>, class: Option<&Class>) {
     let (value, policy) = class.map_or((0, PREEMPTS), |class| (class.value, class.preemption_policy));
     let refuse = |stated: Json<'_>, computed: &dyn std::fmt::Display| {
-        let source = class.map_or("a pod without a class gets".into(), |class| format!("class {:?} gives", class.name));
+        let source = class.map_or("a pod without a class gets".into(), |class| {
+            format!(
+                "{} {:?} gives",
+                if pod.class_name().is_some() { "class" } else { "the global default class" },
+                class.name
+            )
+        });
         let message = format!("{} is {stated}, but {source} {computed}", stated.key());
         review.refuse_pod(&MISMATCH, stated.path(), message, "remove the field: the server fills it in from the class");
     };

@@ -115,7 +115,7 @@ impl<'a> Request<'a> {
             && (metadata.get("creationTimestamp").is_set() || metadata.get("resourceVersion").is_set());
         Ok(Self {
             uid: "",
-            setting: if fragment {
+            setting: if fragment || is_plainly_a_patch(group, object) {
                 Setting::Fragment
             } else if is_stored {
                 Setting::Stored
@@ -152,4 +152,12 @@ impl<'a> Request<'a> {
 fn type_of(object: Json<'_>) -> (&str, &str, &str) {
     let (group, version) = split_api_version(object.get("apiVersion").text());
     (group, version, object.get("kind").text())
+}
+
+/// A workload with no selector, and with a container that has no image, can only be meant to be merged into another.
+fn is_plainly_a_patch(group: &str, object: Json<'_>) -> bool {
+    let containers = || object.at(&["spec", "template", "spec", "containers"]).items();
+    group == "apps"
+        && !object.at(&["spec", "selector"]).is_set()
+        && containers().any(|container| !container.get("image").is_set())
 }

@@ -78,7 +78,7 @@ fn level_of<'a>(review: &Review<'a>, draft: &mut Draft) -> (Level, Option<&'a st
     let level_for = |draft: &Draft| match draft.rule.authority {
         Authority::Stock if !review.stands_in_for_server() => (Level::Ignore, None),
         Authority::Stock | Authority::Fixed => (Level::Deny, None),
-        Authority::Added(_) => review.policies().level_for(draft.rule, || claimant(review, draft)),
+        Authority::Added(_) => review.policies().level_for(draft, || claimant(review, draft)),
     };
     match (draft.weight, level_for(draft)) {
         (Weight::Full | Weight::Advisory, settled) => settled,

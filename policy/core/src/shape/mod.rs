@@ -121,7 +121,7 @@ fn report_unknown(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
 fn check_spelling(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
     let key = member.key();
     if let Some((name, _)) = fields.iter().find(|(name, _)| could_be_slip(key, name) && is_slip(key, name)) {
-        let message = format!("Kubernetes has no field {key:?} here");
+        let message = format!("there is no field {key:?} here");
         report.report.add(&MISSPELT, member.path(), message, format!("did you mean {name:?}?"));
     }
 }

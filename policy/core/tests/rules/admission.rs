@@ -144,3 +144,30 @@ fn manifests_never_override_the_bundle_or_bring_a_policy() {
     assert_eq!(usher.admit(&create(&named("high")), Phase::Both)["spec"]["priority"], 9);
     assert_eq!(found(&usher.check(&named("system-node-critical"))), ["Warn priority-not-allowed"]);
 }
+
+#[test]
+fn a_selector_written_as_for_a_service_warns() {
+    let wide = merged(time_zone("tz"), json!({"spec": {"selector": {"app": "web"}}}));
+    assert_eq!(found(&Usher::new(&[]).check(&wide)), ["Warn field-misspelt"]);
+}
+
+#[test]
+fn a_claim_template_conflicts_with_a_volume_of_its_name() {
+    let set = merged(
+        deployment(&pod(json!({}))),
+        json!({"kind": "StatefulSet", "spec": {"volumeClaimTemplates": [{"metadata": {"name": "v"}}]}}),
+    );
+    let verdict = Usher::new(&[preset("v", json!({"volumes": [{"name": "v"}]}))]).check(&set);
+    assert_eq!((found(&verdict), verdict.patch), (vec!["Warn preset-conflict".into()], None));
+}
+
+#[test]
+fn a_workload_without_selector_and_image_is_taken_for_a_patch() {
+    let without_selector = |container| {
+        merged(deployment(&pod(json!({"spec": {"containers": [container]}}))), json!({"spec": {"selector": null}}))
+    };
+    let mut usher = Usher::new(&[time_zone("tz")]);
+    assert_eq!(found(&usher.check(&without_selector(json!({"name": "c", "image": "x"})))), ["Deny selector-invalid"]);
+    let verdict = usher.check(&without_selector(json!({"name": "c"})));
+    assert_eq!((verdict.allowed, verdict.patch), (true, None));
+}

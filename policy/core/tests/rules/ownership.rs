@@ -174,3 +174,23 @@ fn protection_follows_the_cascade_and_no_further() {
         assert_eq!(delete(claim, target, options), None);
     }
 }
+
+#[test]
+fn a_custom_kind_is_protected_by_its_short_name_and_the_preview_says_so() {
+    let names = json!({"kind": "Widget", "plural": "widgets", "shortNames": ["wd"]});
+    let spec = json!({"group": "a.example", "scope": "Namespaced", "names": names, "versions": [{"name": "v1", "served": true}]});
+    let (definition, widget) = (
+        object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "w", json!({"spec": spec})),
+        owned("a.example/v1", "Widget", "w", &[]),
+    );
+    let mut usher = Usher::new(&[policy(json!({"protect": [{"kinds": ["wd"]}]}))])
+        .with(Origin::Cluster, &[definition, widget.clone()]);
+    assert_eq!(
+        found(&usher.review(&json!({"operation": "DELETE", "namespace": "shop", "oldObject": widget}), Phase::Both)),
+        ["Deny delete-protected"]
+    );
+    assert!(
+        usher.engine.preview_delete("wd/w", "shop", None, true).unwrap().notes[0]
+            .ends_with("a Policy protects Widget shop/w")
+    );
+}

@@ -129,7 +129,7 @@ fn a_deny_rule_that_cannot_be_checked_in_a_cluster_denies_and_says_to_retry() {
     );
     let request = create(&with_class("high"));
     assert_eq!(
-        found(&usher(&[by_label.clone()]).knowing(Knowledge::Partial).review(&request, Phase::Both)),
+        found(&usher(std::slice::from_ref(&by_label)).knowing(Knowledge::Partial).review(&request, Phase::Both)),
         ["Warn unchecked"]
     );
 
@@ -169,4 +169,24 @@ fn qos_is_computed_as_kubernetes_computes_it() {
             "{spec}"
         );
     }
+}
+
+#[test]
+fn an_exemption_holds_against_a_policy_that_does_not_object() {
+    let exemptions =
+        json!({"exemptions": [{"rules": ["priority-not-allowed"], "namespaces": ["shop"], "reason": "mine"}]});
+    let other =
+        |allowed| named("b", policy(json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": [allowed]}]}})));
+    assert!(usher(&[guard(exemptions.clone()), other("high")]).check(&with_class("high")).allowed);
+    assert_eq!(found(&usher(&[guard(exemptions), other("low")]).check(&with_class("high"))), DENIED);
+}
+
+#[test]
+fn neither_a_default_of_another_policy_nor_one_among_the_manifests_opens_a_closed_namespace() {
+    let in_lab = within("lab", pod(json!({})));
+    let defaulting = named("b", policy(json!({"priority": {"namespaces": [{"names": ["lab"], "default": "high"}]}})));
+    assert_eq!(found(&usher(&[guard(json!({})), defaulting]).check(&in_lab)), DENIED);
+    let mine = [merged(class("mine", 999), json!({"globalDefault": true}))];
+    assert_eq!(found(&usher(&[guard(json!({}))]).with(Origin::Manifest, &mine).check(&in_lab)), DENIED);
+    assert!(usher(&[guard(json!({}))]).with(Origin::Cluster, &mine).check(&in_lab).allowed);
 }

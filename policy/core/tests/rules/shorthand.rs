@@ -96,3 +96,20 @@ fn machine_mistakes_get_a_suggestion_or_the_valid_values() {
         "upgrade, or use one of: no, pro, anti"
     );
 }
+
+#[test]
+fn slips_beside_a_mode_are_reported() {
+    for key in ["usher.dev/afinity", "usher.dev/affinity-topology"] {
+        assert_eq!(
+            found(&Usher::new(&[]).check(&pod(json!({"metadata": {"annotations": {key: "anti"}}})))),
+            ["Warn affinity-shorthand"]
+        );
+    }
+    for (spec, expected) in [
+        (json!({"afinity": "anti"}), "Warn field-misspelt"),
+        (json!({"affinityGroupIds": []}), "Warn field-misspelt"),
+        (json!({"affinityGroupIDs": "x"}), "Deny cloudstack-affinity"),
+    ] {
+        assert_eq!(found(&with_group("a").check(&machine("v1beta3", spec))), [expected]);
+    }
+}

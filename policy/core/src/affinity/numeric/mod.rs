@@ -8,5 +8,5 @@ mod expression;
 mod forms;
 pub(crate) mod labels;
 pub(crate) mod lower;
-mod record;
+pub(crate) mod record;
 pub(crate) mod stale;

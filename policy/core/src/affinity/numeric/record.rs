@@ -5,9 +5,10 @@
 
 use super::expression::{Expression, write_list};
 use crate::Map;
+use crate::affinity::terms::Term;
 use crate::json::{self, Arena, Json, write_quoted, write_separated};
 use crate::kube::pod::Pod;
-use crate::words::digest;
+use crate::words::{digest, listed};
 
 pub(super) const ANNOTATION: &str = "usher.dev/numeric-affinity";
 
@@ -39,6 +40,10 @@ impl<'a> Entry<'a> {
             count: json.get("count").as_i64()?.try_into().ok()?,
             digest: json.get("digest").as_str()?.into(),
         })
+    }
+
+    pub(super) fn comparisons(&self) -> String {
+        listed(self.written.iter().filter_map(|written| Some(format!("{}{}", written.key, written.comparison()?))), 4)
     }
 
     fn describes(&self, current: &[Expression<'_>]) -> bool {
@@ -96,4 +101,10 @@ pub(super) fn text_of(entries: &[Entry<'_>]) -> String {
     });
     out.push(']');
     out
+}
+
+/// The comparisons that a term was lowered from, as `tier>5, tier<3`, for a message.
+pub(crate) fn comparisons_behind<'a>(arena: &'a Arena, pod: Pod<'a>, term: Term<'a>) -> Option<String> {
+    let entry = Record::of(arena, pod).recall(&term.place(), &Expression::read_all(term.expressions()))?;
+    Some(entry.comparisons())
 }

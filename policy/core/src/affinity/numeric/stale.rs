@@ -32,12 +32,8 @@ fn check(review: &Review<'_>) {
         let Some(entry) = record.recall(&term.place(), &current) else { continue };
         let fresh = forms::lower(review.facts.arena, review.policies(), &entry.written);
         if fresh.ok().as_deref() != current.get(..entry.count) {
-            let comparisons =
-                entry.written.iter().filter_map(|written| Some(format!("{}{}", written.key, written.comparison()?)));
-            let message = format!(
-                "{} was lowered under another declaration than the Policy has now",
-                crate::words::listed(comparisons, 4)
-            );
+            let message =
+                format!("{} was lowered under another declaration than the Policy has now", entry.comparisons());
             review.report.add(&STALE, term.expressions().path(), message, "replace the pod");
         }
     }
