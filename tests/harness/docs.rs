@@ -35,7 +35,8 @@ fn each_command_prints_what_its_page_shows() {
             }
         }
     }
-    assert!(commands >= 12, "only {commands} commands were found");
+    let prompts: usize = pages().iter().map(|(_, text)| text.matches("\n$ ").count()).sum();
+    assert!(commands > 0 && commands == prompts, "{commands} of {prompts} commands were run");
 }
 
 #[test]
