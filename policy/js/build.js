@@ -27,7 +27,7 @@ function buildPackage() {
   rmSync(out, { recursive: true, force: true });
   mkdirSync(built, { recursive: true });
   run("cargo build --locked --package usher-js --profile wasm --target wasm32-unknown-unknown --target-dir target/js");
-  run("target/tools/bin/wasm-bindgen --target web --out-name usher target/js/wasm32-unknown-unknown/wasm/usher_js.wasm --out-dir", built);
+  run("cargo run --quiet --locked --package usher-bindgen -- target/js/wasm32-unknown-unknown/wasm/usher_js.wasm", built);
   for (const file of ["package.json", "node.js"]) copyFileSync(join(here, "package", file), join(built, file));
   copyFileSync(join(root, "LICENSE"), join(built, "LICENSE"));
   copyFileSync(join(root, "docs/javascript.md"), join(built, "README.md"));
