@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use usher_cluster::Extent;
+use usher_manifest::Manifest;
 use usher_runtime::{Error, Knowledge, Limits, LoadReport, Options, Origin, Outcome, Phase, Runtime, Verdict};
 
 use crate::args::Shared;
@@ -84,7 +85,7 @@ impl Session {
     fn load_live(&self, live: &Live, extent: Extent) -> Result<(Inputs, bool)> {
         let mut objects = Vec::new();
         let is_whole = live.read(extent, |json| objects.push(json))?;
-        let inputs = Inputs::of_bytes(input::LIVE_CLUSTER, json::list(objects).into_bytes());
+        let inputs = Inputs::of(input::LIVE_CLUSTER, Manifest::read(json::list(objects).into_bytes()));
         self.load(Origin::Cluster, &inputs)?;
         let is_whole = is_whole && !inputs.has_errors();
         Ok((inputs, is_whole))

@@ -1,5 +1,6 @@
 //! Bytes to text and back, in the encodings that kubectl accepts.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -42,6 +43,19 @@ pub(crate) fn decode(mut bytes: Vec<u8>) -> (String, Encoding, Option<Fault>) {
             let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
             (text, Encoding { form, damaged: Some(error.into_bytes().into()) }, Some(fault))
         }
+    }
+}
+
+/// What the start of a file decodes to, but for a character that the end cuts in two. Valid UTF-8 is not copied.
+pub(crate) fn preview(bytes: &[u8]) -> Cow<'_, str> {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return decode(bytes.to_vec()).0.into();
+    }
+    let bytes = bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes);
+    match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(error) if error.error_len().is_none() => String::from_utf8_lossy(&bytes[..error.valid_up_to()]),
+        Err(_) => String::from_utf8_lossy(bytes),
     }
 }
 

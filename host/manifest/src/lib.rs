@@ -13,12 +13,14 @@
 //! # Ok::<(), usher_manifest::RewriteError>(())
 //! ```
 //!
-//! A file is decoded (`encoding`) and cut into pieces that parse on their own: documents (`split`) and the items of
-//! Lists (`list`). Each piece becomes a short-lived `tree` with positions (`parse`), and then an `object`. To rewrite
-//! a piece, `write` compares its tree with the patched value, edits the text, and reads the result again.
+//! A file is read (`intake`), decoded (`encoding`) and cut into pieces that parse on their own: documents (`split`)
+//! and the items of Lists (`list`). Each piece becomes a short-lived `tree` with positions (`parse`), and then an
+//! `object`. To rewrite a piece, `write` compares its tree with the patched value, edits the text, and reads the
+//! result again.
 
 mod convert;
 mod encoding;
+mod intake;
 pub mod limits;
 mod lines;
 mod list;

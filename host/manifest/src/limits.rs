@@ -1,22 +1,23 @@
 //! How much input is accepted. Below these limits, time and memory are linear in the input.
+//!
+//! A List is read item by item, and then these limits apply to each item and the List may be of any size. That takes
+//! JSON, block YAML, or flow YAML with no comments between the items, and no anchors that items share.
 
 const MIB: usize = 1 << 20;
 
-/// The text of one object. The API server refuses requests of more than 3 MiB.
-pub const OBJECT_BYTES: usize = 8 * MIB;
+/// The text of one document, and the JSON of one object. The API server refuses requests of more than 3 MiB.
+pub const DOCUMENT_BYTES: usize = 8 * MIB;
 
-/// The text of a document that has to be parsed whole: the input of [`to_json`](crate::to_json),
-/// [`to_yaml`](crate::to_yaml) or [`apply_patch`](crate::apply_patch), or a YAML List that is in flow style or
-/// shares anchors between items. Other Lists are read item by item and may be of any size.
-pub const DOCUMENT_BYTES: usize = 64 * MIB;
+/// The keys, scalars and collections of one document, with aliases and merges expanded.
+pub const VALUES: usize = 500_000;
 
 /// Levels of mappings and sequences, with aliases expanded.
 pub const NESTING: usize = 256;
 
-/// Aliases may always add this many times the size of their document.
+/// Aliases may always add this many times the size of their document, up to [`ALIAS_BYTES`].
 pub const ALIAS_RATIO: usize = 4;
 
-/// What aliases may add beyond [`ALIAS_RATIO`], in all documents of a file together.
+/// What aliases may add to one document, and beyond [`ALIAS_RATIO`] to all documents of a file together.
 pub const ALIAS_BYTES: usize = 16 * MIB;
 
 /// The text of one JSON Patch.

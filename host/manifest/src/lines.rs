@@ -29,14 +29,20 @@ impl Lines {
 
     /// The text of a 1-based line, without its line end.
     pub(crate) fn text<'a>(&self, text: &'a str, line: usize) -> Option<&'a str> {
-        let start = if line == 1 {
-            0
-        } else {
-            let block = self.0.partition_point(|&first| first < line).checked_sub(1)?;
-            let rest = text.as_bytes().get(block * BLOCK..)?;
-            block * BLOCK + memchr_iter(b'\n', rest).nth(line - self.0[block] - 1)? + 1
-        };
-        (start < text.len()).then(|| &text[start..line_end(text, start)])
+        let start = self.start(text, line).filter(|&start| start < text.len())?;
+        // Not searched for, as a minified List is one line with any number of findings on it.
+        let end = self.start(text, line + 1).map_or(text.len(), |next| next - 1);
+        let content = &text[start..end];
+        Some(content.strip_suffix('\r').filter(|_| end < text.len()).unwrap_or(content))
+    }
+
+    fn start(&self, text: &str, line: usize) -> Option<usize> {
+        if line == 1 {
+            return Some(0);
+        }
+        let block = self.0.partition_point(|&first| first < line).checked_sub(1)?;
+        let rest = text.as_bytes().get(block * BLOCK..)?;
+        Some(block * BLOCK + memchr_iter(b'\n', rest).nth(line - self.0[block] - 1)? + 1)
     }
 
     pub(crate) fn diagnostic(&self, text: &str, fault: Fault) -> Diagnostic {

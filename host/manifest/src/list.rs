@@ -1,67 +1,74 @@
 //! Finds the items of a List in its text, so that a cluster dump is never parsed whole.
 //!
-//! For YAML this is a guess from indentation. It is right if the envelope and every item parse on their own.
+//! This is a guess from indentation or brackets. It is right if the envelope and every item parse on their own.
 
 use std::ops::Range;
 
-use memchr::memmem;
+use memchr::{memchr, memmem};
 
-use crate::lines::{line_end, next_line, spaces};
-use crate::parse::{Syntax, json};
+use crate::lines::{line_end, next_line, skip_comments, spaces};
+use crate::parse::json::after_double_quotes;
+use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
 
-/// Where the parts of a List are in its document.
+/// Where the parts of a List are in its document, which may be unfinished.
 pub(crate) struct Outline {
-    /// The key `items`.
-    pub(crate) key: usize,
-    /// Each item. In YAML these are whole lines, and so a sequence of one.
+    /// In block style these are whole lines, and so each a sequence of one.
     pub(crate) items: Vec<Range<usize>>,
+    /// The items and all between them. Without it, the document is their envelope.
+    pub(crate) cut: Range<usize>,
+    opening: Opening,
+}
+
+/// The offset of what the items follow.
+enum Opening {
+    Key(usize),
+    Bracket(usize),
 }
 
 impl Outline {
-    pub(crate) fn find(text: &str, syntax: Syntax) -> Option<Self> {
-        match syntax {
-            Syntax::Json => Self::in_json(text),
-            Syntax::Yaml => Self::in_yaml(text),
-        }
+    pub(crate) fn find(text: &str) -> Option<Self> {
+        let start = skip_comments(text, if text.starts_with("---") { 3 } else { 0 });
+        if text[start..].starts_with('{') { Self::by_brackets(text, start) } else { Self::by_indentation(text) }
     }
 
-    /// From the first item to the last.
-    pub(crate) fn extent(&self) -> Range<usize> {
-        self.items.first().zip(self.items.last()).map_or(0..0, |(first, last)| first.start..last.end)
-    }
-
-    fn in_json(text: &str) -> Option<Self> {
-        const KEY: &str = "\"items\"";
-        memmem::find(text.as_bytes(), KEY.as_bytes())?;
-        let mut tokens = json::tokens(text);
-        let mut depth = 0;
-        let mut previous = 0..0;
-        for (first, span) in tokens.by_ref() {
-            match first {
-                b'[' if depth == 1 && &text[previous.clone()] == KEY => break,
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth -= 1,
-                _ => {}
+    /// Whether the cut took the contents of the List's own `items`, and all of them.
+    pub(crate) fn fits(&self, envelope: &Tree) -> bool {
+        let Some(entry) = envelope.entry(ROOT, "items").filter(|_| envelope.expansion == 0) else { return false };
+        match self.opening {
+            Opening::Bracket(at) => envelope.span(entry.value) == (at..at + 2),
+            Opening::Key(at) => {
+                envelope.kind(ROOT) == Kind::Mapping(Layout::Block)
+                    && envelope.span(entry.key).start == at
+                    && envelope.span(entry.value).is_empty()
             }
-            previous = span;
         }
+    }
+
+    fn by_brackets(text: &str, start: usize) -> Option<Self> {
+        memmem::find(text.as_bytes(), b"items")?;
+        let follows_key = |at: usize| {
+            let key = text[..at].trim_ascii_end().strip_suffix(':').unwrap_or_default().trim_ascii_end();
+            key.ends_with("items") || key.ends_with("\"items\"")
+        };
+        let (bracket, _) =
+            brackets(text, start).find(|&(at, depth)| depth == 2 && text[at..].starts_with('[') && follows_key(at))?;
+        let after_spaces = |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
         let mut items = Vec::new();
-        let (mut depth, mut start) = (0, 0);
-        for (first, span) in tokens {
-            match first {
-                b']' if depth == 0 => return Some(Self { key: previous.start, items }),
-                _ if depth == 0 => start = span.start,
-                _ => {}
+        let mut at = after_spaces(bracket + 1);
+        while text[at..].starts_with('{')
+            && let Some((last, _)) = brackets(text, at).find(|&(_, depth)| depth == 0)
+        {
+            items.push(at..last + 1);
+            at = after_spaces(last + 1);
+            if !text[at..].starts_with(',') {
+                break;
             }
-            depth += i64::from(matches!(first, b'[' | b'{')) - i64::from(matches!(first, b']' | b'}'));
-            if depth == 0 {
-                items.push(start..span.end);
-            }
+            at = after_spaces(at + 1);
         }
-        None
+        Some(Self { items, cut: bracket + 1..at, opening: Opening::Bracket(bracket) })
     }
 
-    fn in_yaml(text: &str) -> Option<Self> {
+    fn by_indentation(text: &str) -> Option<Self> {
         let key = if text.starts_with("items:") { 0 } else { memmem::find(text.as_bytes(), b"\nitems:")? + 1 };
         let mut starts = Vec::new();
         let mut dashes = None;
@@ -79,7 +86,43 @@ impl Outline {
             }
             line = next_line(text, line + column + content.len());
         }
+        let cut = *starts.first()?..line;
         starts.push(line);
-        Some(Self { key, items: starts.windows(2).map(|bounds| bounds[0]..bounds[1]).collect() })
+        let items = starts.windows(2).map(|bounds| bounds[0]..bounds[1]).collect();
+        Some(Self { items, cut, opening: Opening::Key(key) })
     }
+}
+
+/// The object in the tree of an item whose text has this length, unless the item was cut in the wrong place.
+pub(crate) fn item_node(tree: &Tree, length: usize) -> Option<NodeId> {
+    match tree.kind(ROOT) {
+        Kind::Mapping(Layout::Flow) => (tree.span(ROOT) == (0..length)).then_some(ROOT),
+        Kind::Sequence(Layout::Block) => (tree.children(ROOT).count() == 1).then_some(ROOT + 1),
+        _ => None,
+    }
+}
+
+/// The offset of each bracket outside strings and comments, in JSON or flow YAML, and the depth after it.
+fn brackets(text: &str, mut at: usize) -> impl Iterator<Item = (usize, isize)> {
+    let bytes = text.as_bytes();
+    let mut depth = 0;
+    std::iter::from_fn(move || {
+        // Inside an unquoted word, a quote is a letter like any other.
+        let mut in_word = false;
+        loop {
+            let byte = *bytes.get(at)?;
+            at += 1;
+            match byte {
+                b'[' | b'{' | b']' | b'}' => {
+                    depth += if matches!(byte, b'[' | b'{') { 1 } else { -1 };
+                    return Some((at - 1, depth));
+                }
+                b'"' if !in_word => at = after_double_quotes(bytes, at)?,
+                b'\'' if !in_word => at += memchr(b'\'', &bytes[at..])? + 1,
+                b'#' if bytes[..at - 1].last().is_some_and(u8::is_ascii_whitespace) => at = next_line(text, at),
+                b',' | b':' => in_word = false,
+                _ => in_word |= !byte.is_ascii_whitespace(),
+            }
+        }
+    })
 }

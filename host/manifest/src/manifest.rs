@@ -1,14 +1,16 @@
 //! One file: its objects, its problems, and its text with patches applied.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
 use crate::encoding::{self, Encoding};
+use crate::intake;
 use crate::lines::Lines;
 use crate::locate::Locator;
 use crate::object::Object;
 use crate::parse::Syntax;
-use crate::problem::{Diagnostic, RewriteError};
+use crate::problem::{Diagnostic, Fault, RewriteError};
 use crate::read::{self, Place};
 use crate::write::{self, Job};
 
@@ -23,20 +25,39 @@ pub struct Manifest {
     places: Vec<Place>,
     diagnostics: Vec<Diagnostic>,
     is_json: bool,
+    /// False if reading stopped early, for the reason in `diagnostics`.
+    is_whole: bool,
     locator: Mutex<Locator>,
 }
 
 impl Manifest {
     /// Reads a file. Problems are in [`diagnostics`](Self::diagnostics), and the readable objects are still listed.
     pub fn read(bytes: Vec<u8>) -> Self {
+        Self::new(bytes, None)
+    }
+
+    /// Like [`read`](Self::read), but gives up soon after a document passes the size limit, so that a stream of any
+    /// length is safe. The manifest then has that one diagnostic and no objects.
+    pub fn read_from(stream: impl Read) -> io::Result<Self> {
+        intake::read(stream).map(|(bytes, stopped)| Self::new(bytes, stopped))
+    }
+
+    fn new(bytes: Vec<u8>, stopped: Option<Fault>) -> Self {
         let (text, encoding, undecodable) = encoding::decode(bytes);
         let lines = Lines::new(&text);
-        let read::Reading { objects, places, mut faults } = read::read(&text, &lines);
-        faults.extend(undecodable);
+        let is_whole = stopped.is_none();
+        let read::Reading { objects, places, mut faults } =
+            if is_whole { read::read(&text, &lines) } else { read::Reading::default() };
+        faults.extend(stopped.or(undecodable));
         faults.sort_by_key(|fault| fault.offset);
         let diagnostics = faults.into_iter().map(|fault| lines.diagnostic(&text, fault)).collect();
         let is_json = text.trim_start().starts_with('{') && places.iter().all(|at| at.piece.syntax == Syntax::Json);
-        Self { text, encoding, lines, objects, places, diagnostics, is_json, locator: Mutex::default() }
+        Self { text, encoding, lines, objects, places, diagnostics, is_json, is_whole, locator: Mutex::default() }
+    }
+
+    /// The text, without a byte order mark.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// The objects in the order of the file, with Lists flattened.
@@ -75,6 +96,9 @@ impl Manifest {
     ///
     /// Several patches for one object apply in order. Without patches the bytes are those that were read.
     pub fn rewrite(&self, patches: &[(usize, &str)]) -> Result<Rewritten, RewriteError> {
+        if let Some(stopped) = self.diagnostics.first().filter(|_| !self.is_whole) {
+            return Err(RewriteError::Unreadable(stopped.problem.clone()));
+        }
         let mut jobs = BTreeMap::new();
         for &(index, patch) in patches {
             let found = self.objects.get(index).zip(self.places.get(index));

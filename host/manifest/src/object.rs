@@ -91,9 +91,6 @@ fn check_single(tree: &Tree, mapping: NodeId) -> Result<(), Fault> {
 pub(crate) fn extract(tree: &Tree, node: NodeId, list: Option<&ItemType>) -> Result<Object, Fault> {
     let start = tree.body(node);
     let node = tree.target(node);
-    if tree.span(node).len() > limits::OBJECT_BYTES {
-        return Err(Problem::TooLarge(limits::OBJECT_BYTES).at(start));
-    }
     let own = (tree.string(node, "apiVersion"), tree.string(node, "kind"));
     let inherited = list.filter(|_| own == (None, None) && tree.is_mapping(node));
     let (api_version, kind) = match inherited {
@@ -120,6 +117,9 @@ pub(crate) fn extract(tree: &Tree, node: NodeId, list: Option<&ItemType>) -> Res
         json.push('}');
     } else {
         tree.push_json(node, &mut json);
+    }
+    if json.len() > limits::DOCUMENT_BYTES {
+        return Err(Problem::TooLarge.at(start));
     }
     let metadata = tree.get(node, "metadata");
     let field = |key| Some(tree.string(metadata?, key)?.to_owned());

@@ -117,9 +117,18 @@ pub enum Problem {
     /// Several documents where one is wanted.
     #[error("a second document starts here, but only one is expected; move it to a file of its own")]
     SeveralDocuments,
-    /// An object or document is larger than this many bytes.
-    #[error("the document is larger than the limit of {} MiB; split it", .0 >> 20)]
-    TooLarge(usize),
+    /// See [`limits::DOCUMENT_BYTES`].
+    #[error("the document is larger than the limit of {} MiB; split it", limits::DOCUMENT_BYTES >> 20)]
+    TooLarge,
+    /// A document ran so far past [`limits::DOCUMENT_BYTES`] that the file was given up.
+    #[error(
+        "the document is larger than the limit of {} MiB, so none of the file is read; split it",
+        limits::DOCUMENT_BYTES >> 20
+    )]
+    Overrun,
+    /// See [`limits::VALUES`].
+    #[error("the document has more than the limit of {} keys and values, counting aliases; split it", limits::VALUES)]
+    TooManyValues,
     /// See [`limits::NESTING`].
     #[error("the nesting is deeper than the limit of {} levels; flatten it", limits::NESTING)]
     TooDeep,
@@ -136,6 +145,15 @@ impl Problem {
             }
             _ => Severity::Error,
         }
+    }
+
+    pub(crate) fn is_about_size(&self) -> bool {
+        matches!(self, Self::TooLarge | Self::TooManyValues)
+    }
+
+    /// Whether an item of a List may have this problem only because it is read without the others.
+    pub(crate) fn is_about_aliases(&self) -> bool {
+        matches!(self, Self::UnknownAnchor(_) | Self::TooManyAliases)
     }
 
     pub(crate) fn at(self, offset: usize) -> Fault {

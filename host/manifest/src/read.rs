@@ -7,16 +7,19 @@ use memchr::memchr_iter;
 use rayon::prelude::*;
 
 use crate::limits;
-use crate::lines::{Lines, skip_comments};
-use crate::list::Outline;
+use crate::lines::Lines;
+use crate::list::{Outline, item_node};
 use crate::object::{self, Content, ItemType, Object};
-use crate::parse::{self, Syntax};
+use crate::parse;
 use crate::problem::{Fault, Problem};
 use crate::split::{Piece, Split};
-use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
+use crate::tree::{NodeId, ROOT, Tree};
 
 /// Less text than this is not worth starting threads for.
 const PARALLEL_BYTES: usize = 256 << 10;
+
+/// Larger documents are read one at a time, so that only one such tree is in memory.
+const LARGE_BYTES: usize = 1 << 20;
 
 /// Pieces are read this many at a time, so that few results wait in memory.
 const BATCH: usize = 512;
@@ -77,12 +80,11 @@ pub(crate) fn read(text: &str, lines: &Lines) -> Reading {
     // Documents that need the file's alias allowance wait their turn, so the outcome does not depend on threads.
     let mut spare = limits::ALIAS_BYTES;
     for (batch, pieces) in split.pieces.chunks(BATCH).enumerate() {
-        let results = map_parts(pieces, text.len(), |piece| file.document(piece, &mut 0));
-        for (index, (piece, mut result)) in pieces.iter().zip(results).enumerate() {
-            if result.as_ref().is_err_and(|fault| *fault.problem == Problem::TooManyAliases) {
-                result = file.document(piece, &mut spare);
-            }
-            match result {
+        let early = |piece: &Piece| (piece.range.len() < LARGE_BYTES).then(|| file.document(piece, &mut 0));
+        for (index, (piece, early)) in pieces.iter().zip(map_parts(pieces, text.len(), early)).enumerate() {
+            let settled =
+                early.filter(|result| !matches!(result, Err(fault) if *fault.problem == Problem::TooManyAliases));
+            match settled.unwrap_or_else(|| file.document(piece, &mut spare)) {
                 Ok(reading) => all.append(reading),
                 Err(fault) => all.faults.push(split.explain(batch * BATCH + index, fault)),
             }
@@ -100,16 +102,16 @@ impl File<'_> {
     /// Reads one document, taking from `spare` what its aliases need beyond their share.
     fn document(&self, piece: &Piece, spare: &mut usize) -> Result<Reading, Fault> {
         let text = &self.text[piece.range.clone()];
-        match self.list_by_item(piece) {
+        let of_item = match self.list_by_item(piece) {
             Some(Ok(reading)) => return Ok(reading),
-            Some(Err(fault)) if text.len() > limits::DOCUMENT_BYTES => return Err(fault),
-            _ => {}
-        }
+            by_item => by_item.and_then(Result::err),
+        };
         let in_file = |fault: Fault| fault.shifted(piece.range.start);
-        if text.len() > limits::OBJECT_BYTES && !may_be_yaml_list(text, piece.syntax) {
-            return Err(in_file(Problem::TooLarge(limits::OBJECT_BYTES).at(skip_comments(text, 0))));
-        }
-        let tree = parse::parse(text, piece.syntax, *spare).map_err(in_file)?;
+        let tree = parse::parse(text, piece.syntax, *spare).map_err(|whole| {
+            // Without its broken item, the List could be of any size.
+            let is_the_cause = |fault: &Fault| whole.problem.is_about_size() && !fault.problem.is_about_aliases();
+            of_item.filter(is_the_cause).unwrap_or_else(|| in_file(whole))
+        })?;
         *spare -= tree.expansion.saturating_sub(parse::alias_share(text));
 
         let mut reading = Reading::default();
@@ -129,9 +131,9 @@ impl File<'_> {
     /// Reads a List one item at a time. `None` or an error means that only parsing it whole can tell what it is.
     fn list_by_item(&self, piece: &Piece) -> Option<Result<Reading, Fault>> {
         let text = &self.text[piece.range.clone()];
-        let outline = Outline::find(text, piece.syntax).filter(|outline| !outline.items.is_empty())?;
-        let cut = outline.extent();
-        if text.len() - cut.len() > limits::OBJECT_BYTES {
+        let outline = Outline::find(text).filter(|outline| !outline.items.is_empty())?;
+        let cut = &outline.cut;
+        if text.len() - cut.len() > limits::DOCUMENT_BYTES {
             return None;
         }
         let in_file = |fault: Fault| {
@@ -139,10 +141,7 @@ impl File<'_> {
             fault.shifted(piece.range.start + removed)
         };
         let envelope = parse::parse(&[&text[..cut.start], &text[cut.end..]].concat(), piece.syntax, 0).ok()?;
-        let entry = envelope.entry(ROOT, "items")?;
-        let emptied = piece.syntax == Syntax::Json
-            || (envelope.kind(ROOT) == Kind::Mapping(Layout::Block) && envelope.span(entry.value).is_empty());
-        if envelope.span(entry.key).start != outline.key || !emptied || envelope.expansion > 0 {
+        if !outline.fits(&envelope) {
             return None;
         }
         let item_type = match object::classify(&envelope) {
@@ -155,7 +154,7 @@ impl File<'_> {
             for result in map_parts(items, text.len(), |item| self.item(piece, item, &item_type)) {
                 match result? {
                     Ok(reading) => all.append(reading),
-                    Err(fault) if matches!(*fault.problem, Problem::TooLarge(_)) => all.faults.push(fault),
+                    Err(fault) if fault.problem.is_about_size() => all.faults.push(fault),
                     Err(fault) => return Some(Err(fault)),
                 }
             }
@@ -167,13 +166,12 @@ impl File<'_> {
         let piece = Piece { range: list.range.start + item.start..list.range.start + item.end, syntax: list.syntax };
         let text = &self.text[piece.range.clone()];
         let in_file = |fault: Fault| fault.shifted(piece.range.start);
-        let tree = match parse::check_size(text, limits::OBJECT_BYTES).and_then(|()| parse::parse(text, list.syntax, 0))
-        {
+        let tree = match parse::parse(text, list.syntax, 0) {
             Ok(tree) => tree,
             Err(fault) => return Some(Err(in_file(fault))),
         };
         let mut reading = Reading { faults: object::warnings(&tree).map(in_file).collect(), ..Reading::default() };
-        let node = item_node(&tree, list.syntax)?;
+        let node = item_node(&tree, text.len())?;
         self.add(&mut reading, &tree, &piece, node, Role::Item(item_type.clone()), Some(item_type));
         Some(Ok(reading))
     }
@@ -187,18 +185,5 @@ impl File<'_> {
             }
             Err(fault) => to.faults.push(fault.shifted(piece.range.start)),
         }
-    }
-}
-
-/// Tells most oversized objects from Lists without the cost of parsing them.
-fn may_be_yaml_list(text: &str, syntax: Syntax) -> bool {
-    syntax == Syntax::Yaml && ["List", "items"].iter().all(|word| text.contains(word))
-}
-
-/// The object in the tree of an item that was cut from its List.
-pub(crate) fn item_node(tree: &Tree, syntax: Syntax) -> Option<NodeId> {
-    match syntax {
-        Syntax::Json => Some(ROOT),
-        Syntax::Yaml => (tree.is_sequence(ROOT) && tree.children(ROOT).count() == 1).then_some(ROOT + 1),
     }
 }

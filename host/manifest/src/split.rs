@@ -42,9 +42,28 @@ impl Split {
     /// The better explanation of why piece `index` did not parse.
     pub(crate) fn explain(&self, index: usize, fault: Fault) -> Fault {
         match (&self.broken_json, &*fault.problem) {
-            (Some((piece, as_json)), Problem::Yaml(_) | Problem::TooLarge(_)) if *piece == index => as_json.clone(),
+            (Some((piece, as_json)), Problem::Yaml(_) | Problem::TooLarge | Problem::TooManyValues)
+                if *piece == index =>
+            {
+                as_json.clone()
+            }
             _ => fault,
         }
+    }
+
+    /// Where the document starts that more text would continue.
+    pub(crate) fn start_of_unfinished(&self, text: &str) -> usize {
+        match self.pieces.last() {
+            Some(Piece { range, syntax: Syntax::Yaml }) if range.end == text.len() => range.start,
+            last => last.map_or(0, |piece| piece.range.end),
+        }
+    }
+
+    /// What is wrong with the last document as JSON, unless it is only unfinished.
+    pub(crate) fn json_mistake(&self) -> Option<Fault> {
+        let tried_as_yaml = self.broken_json.iter().filter(|(piece, _)| piece + 1 == self.pieces.len());
+        let mut faults = self.faults.iter().chain(tried_as_yaml.map(|(_, fault)| fault));
+        faults.find(|fault| matches!(&*fault.problem, Problem::Json(cause) if cause != json::UNFINISHED)).cloned()
     }
 
     fn json(&mut self, text: &str) {

@@ -11,6 +11,7 @@ const SAMPLES: &[&str] = &[
     "---\n{\n  kind: \"A\",\n  spec: {\n    # c\n    a: [{b: \"x\",}, c: d], # d\n    e: {f, g: },\n    h: 1 # e\n  },\n}\n",
     "{\n  \"kind\": \"A\",\n  \"spec\": {\n    \"a\": [\n      1,\n      {}\n    ],\n    \"b\": null\n  }\n}\n{\"kind\":\"B\",\"spec\":{\"a\":[1,2]}}",
     "apiVersion: v1\nitems:\n- spec:\n    a: 1\n# c\n- kind: B\n  spec: {a: [1]}\n-\n  spec:\n    t: |-\n      x\nkind: PodList\n",
+    "---\n{\n  items: [{\n    kind: \"A\", # ]\n    spec: {a: 'it''s }', b: it's, c: \"\\\"{\"},\n  }, {kind: B, spec: [x#]},],\n  kind: List,\n}\n",
     "kind: List\nitems:\n  - &o\n    kind: A\n    spec: &s\n      a: [1]\n  - *o\n  - {kind: B, spec: *s}\n",
     "{\"kind\": \"AList\", \"items\": [{\"spec\": {\"a\": 1}}, {\"kind\": \"B\", \"spec\": [[], 2]}]}\n---\n---\n\u{feff}kind: C\nspec: x\n",
 ];
@@ -81,6 +82,21 @@ fn check_random_rewrite(rng: &mut Rng, manifest: &Manifest) {
     assert_eq!(got, expected.iter().map(|json| parsed(json)).collect::<Vec<_>>(), "{context}");
 }
 
+fn damaged(rng: &mut Rng, sample: &str) -> Vec<u8> {
+    const DAMAGE: &[u8] = b" \n\r\t-:,#&*!|>'\"\\[]{}?%.0\xff\xc2\0";
+    let mut bytes = sample.as_bytes().to_vec();
+    for _ in 0..rng.u8(1..4) {
+        let at = rng.usize(..=bytes.len());
+        match rng.u8(..8) {
+            0 => bytes.truncate(at),
+            1 | 2 => drop(bytes.drain(at..bytes.len().min(at + rng.usize(..6)))),
+            3 => drop(bytes.splice(at..at, rng.choice(STRINGS).unwrap().bytes())),
+            _ => bytes.insert(at, *rng.choice(DAMAGE).unwrap()),
+        }
+    }
+    bytes
+}
+
 const ROUNDS: usize = 500;
 
 #[test]
@@ -105,19 +121,9 @@ fn yaml_output_reads_as_its_input() {
 
 #[test]
 fn damaged_files_are_refused_or_still_rewritten_faithfully() {
-    const DAMAGE: &[u8] = b" \n\r\t-:,#&*!|>'\"\\[]{}?%.0\xff\xc2\0";
     let mut rng = Rng::with_seed(3);
     for sample in SAMPLES.iter().cycle().take(ROUNDS * 10) {
-        let mut bytes = sample.as_bytes().to_vec();
-        for _ in 0..rng.u8(1..4) {
-            let at = rng.usize(..=bytes.len());
-            match rng.u8(..8) {
-                0 => bytes.truncate(at),
-                1 | 2 => drop(bytes.drain(at..bytes.len().min(at + rng.usize(..6)))),
-                3 => drop(bytes.splice(at..at, rng.choice(STRINGS).unwrap().bytes())),
-                _ => bytes.insert(at, *rng.choice(DAMAGE).unwrap()),
-            }
-        }
+        let bytes = damaged(&mut rng, sample);
         _ = to_json(&bytes);
         let manifest = Manifest::read(bytes.clone());
         assert_eq!(manifest.rewrite(&[]).unwrap().into_bytes(), bytes);
@@ -127,4 +133,24 @@ fn damaged_files_are_refused_or_still_rewritten_faithfully() {
             check_random_rewrite(&mut rng, &manifest);
         }
     }
+}
+
+#[test]
+fn a_list_read_item_by_item_equals_the_list_read_whole() {
+    let mut rng = Rng::with_seed(4);
+    let mut compared = 0;
+    for sample in SAMPLES.iter().filter(|sample| sample.contains("items")).cycle().take(ROUNDS * 20) {
+        let bytes = damaged(&mut rng, sample);
+        let manifest = Manifest::read(bytes.clone());
+        if has_errors(&manifest) || manifest.text().trim_start_matches("---").contains("---") {
+            continue;
+        }
+        let whole = parsed(&to_json(&bytes).expect(manifest.text()));
+        if let Some(items) = whole["items"].as_array() {
+            let specs: Vec<_> = manifest.objects().iter().map(|object| parsed(&object.json)["spec"].take()).collect();
+            assert_eq!(specs, items.iter().map(|item| item["spec"].clone()).collect::<Vec<_>>(), "{}", manifest.text());
+            compared += 1;
+        }
+    }
+    assert!(compared > ROUNDS, "only {compared} Lists were readable");
 }

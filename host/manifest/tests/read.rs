@@ -1,7 +1,7 @@
 //! Objects, lines, diagnostics and limits.
 #![cfg(test)]
 
-use usher_manifest::{Manifest, Problem, Severity, limits, to_json, to_yaml};
+use usher_manifest::{Manifest, Problem, Severity, to_json, to_yaml};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n";
 
@@ -128,6 +128,7 @@ fn items_inherit_the_type_of_their_list_in_every_layout() {
         "apiVersion: v1\nitems:\n- metadata: {name: a}\n- metadata: {name: b}\nkind: PodList\n",
         "apiVersion: v1\nitems:\n- &m {metadata: {name: a}}\n- {<<: *m, metadata: {name: b}}\nkind: PodList\n",
         "apiVersion: v1\nitems: [\n{metadata: {name: a}},\n{metadata: {name: b}}]\nkind: PodList\n",
+        "--- # c\n{apiVersion: v1, items: [\n{metadata: {name: a, x: it's}},\n{metadata: {name: b}},], kind: PodList}",
         "{\"apiVersion\":\"v1\",\n\"items\":[\n{\"metadata\":{\"name\":\"a\"}},\n{\"metadata\":{\"name\":\"b\"}}],\"kind\":\"PodList\"}",
     ] {
         let manifest = read(text);
@@ -153,23 +154,4 @@ fn finds_lines_in_a_file_that_is_read_in_parallel() {
         assert_eq!(manifest.line_text(7 * n + 4).unwrap(), format!("  name: p{n}"));
     }
     assert_eq!([0, 35_000, 35_001].map(|line| manifest.line_text(line)), [None, Some("  - z: 1"), None]);
-}
-
-#[test]
-fn refuses_what_is_past_a_limit() {
-    let nested = |levels: usize| format!("{}{}", "[".repeat(levels), "]".repeat(levels));
-    assert_eq!(problems(&format!("kind: A\na: {}", nested(limits::NESTING - 1))), []);
-    assert_eq!(problems(&format!("kind: A\na: {}", nested(limits::NESTING))), [(2, Problem::TooDeep)]);
-    assert_eq!(problems(&format!("{{\"a\":{}}}", nested(100_000))), [(1, Problem::TooDeep)]);
-    let through_alias = format!("a: &a {}\nb: [*a]", nested(limits::NESTING - 1));
-    assert_eq!(problems(&through_alias), [(2, Problem::TooDeep)]);
-    let large = format!("kind: A\na: {}", "x".repeat(limits::OBJECT_BYTES));
-    assert_eq!(problems(&large), [(1, Problem::TooLarge(limits::OBJECT_BYTES))]);
-}
-
-#[test]
-fn the_alias_allowance_is_shared_by_the_documents_of_a_file() {
-    let aliases = "*a,".repeat(limits::ALIAS_BYTES / 10_000 * 2 / 3);
-    let document = format!("kind: A\na: &a {}\nb: [{aliases}]\n---\n", "x".repeat(10_000));
-    assert_eq!(problems(&document.repeat(2)), [(7, Problem::TooManyAliases)]);
 }

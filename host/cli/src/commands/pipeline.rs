@@ -31,8 +31,7 @@ struct Transformed {
 }
 
 fn transform(shared: &Shared, strictness: Strictness) -> Result<Transformed> {
-    let inputs =
-        Inputs::of_bytes(STANDARD_INPUT, input::read_bytes(Path::new("-")).context("cannot read standard input")?);
+    let inputs = Inputs::of(STANDARD_INPUT, input::manifest_at(Path::new("-")).context("cannot read standard input")?);
     let judgement = judge(&Session::open(shared)?, &inputs, strictness, Keep::Patches)?;
     let stream = if judgement.exit() == Exit::Done {
         mutate::joined(mutate::rewrite(&inputs, &judgement)?, false)?

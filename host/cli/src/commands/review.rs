@@ -3,8 +3,9 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use usher_manifest::{Manifest, limits};
 use usher_runtime::{Phase, Verdict};
 
 use crate::args::Shared;
@@ -12,6 +13,9 @@ use crate::input::{self, Inputs, Problem};
 use crate::output::text::{Inert, Printer};
 use crate::session::Session;
 use crate::{Exit, output};
+
+/// A review holds up to two objects.
+const LONGEST_LINE: usize = 2 * limits::DOCUMENT_BYTES;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -62,6 +66,12 @@ fn is_json(line: &[u8]) -> bool {
     serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
 }
 
+/// Reads a line, or as much of it as a review can be long. False at the end of the stream.
+fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    Ok(reader.take(LONGEST_LINE as u64).read_until(b'\n', line)? > 0)
+}
+
 impl Answering<'_> {
     /// Answers line by line for as long as each line is a whole review, so that it can serve a pipe.
     fn stream(&mut self, name: &str, stream: impl Read) -> Result<()> {
@@ -70,15 +80,14 @@ impl Answering<'_> {
             if reader.buffer().is_empty() {
                 output::unless_pipe_closed(self.out.flush())?;
             }
-            line.clear();
-            if reader.read_until(b'\n', &mut line)? == 0 {
+            if !read_line(&mut reader, &mut line)? {
                 break;
             }
             match self.judge_line(name, number, &line) {
                 Some(Err(_)) if !is_json(&line) => {
-                    let mut rest = [vec![b'\n'; number - 1], line].concat();
-                    reader.read_to_end(&mut rest)?;
-                    return self.rest(name, &rest);
+                    // Blank lines stand in for those that are answered, to keep the numbers.
+                    line.splice(..0, std::iter::repeat_n(b'\n', number - 1));
+                    return self.rest(name, line, reader);
                 }
                 judged => judged.map_or(Ok(()), |result| self.answer(result))?,
             }
@@ -93,17 +102,30 @@ impl Answering<'_> {
     }
 
     /// What follows a line that is not JSON: documents of several lines, or else more lines after a broken one.
-    fn rest(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        let (inputs, lines) = (Inputs::of_bytes(name, bytes.into()), || bytes.split(|&byte| byte == b'\n'));
-        if inputs.has_errors() && lines().any(|line| line.starts_with(b"{") && is_json(line)) {
-            return lines().zip(1..).try_for_each(|(line, number)| {
-                self.judge_line(name, number, line).map_or(Ok(()), |result| self.answer(result))
-            });
+    fn rest(&mut self, name: &str, mut head: Vec<u8>, mut tail: impl BufRead) -> Result<()> {
+        tail.by_ref().take(LONGEST_LINE as u64).read_to_end(&mut head)?;
+        let has_reviews_on_lines =
+            head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"{") && is_json(line))
+                && Inputs::of(name, Manifest::read_from(&*head)?).has_errors();
+        let stream = head.chain(tail);
+        if has_reviews_on_lines {
+            return self.lines(name, stream);
         }
+        let inputs = Inputs::of(name, Manifest::read_from(stream)?);
         self.complain(&inputs.problems)?;
         inputs.objects().try_for_each(|review| {
             self.answer(self.session.review(review.json.as_bytes(), Phase::Both).map_err(|error| review.problem(error)))
         })
+    }
+
+    fn lines(&mut self, name: &str, mut reader: impl BufRead) -> Result<()> {
+        let (mut line, mut number) = (Vec::new(), 0);
+        while read_line(&mut reader, &mut line)? {
+            number += 1;
+            ensure!(line.len() < LONGEST_LINE, "line {number} is longer than the limit of {} MiB", LONGEST_LINE >> 20);
+            self.judge_line(name, number, &line).map_or(Ok(()), |result| self.answer(result))?;
+        }
+        Ok(())
     }
 
     fn answer(&mut self, result: Result<Verdict, Problem>) -> Result<()> {

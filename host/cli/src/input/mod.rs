@@ -133,9 +133,9 @@ impl Display for Located<'_> {
 }
 
 impl Inputs {
-    pub(crate) fn of_bytes(name: &str, bytes: Vec<u8>) -> Self {
+    pub(crate) fn of(name: &str, manifest: Manifest) -> Self {
         let mut inputs = Self::default();
-        inputs.add(Input { name: name.into(), path: None, manifest: Manifest::read(bytes), is_fragment: false });
+        inputs.add(Input { name: name.into(), path: None, manifest, is_fragment: false });
         inputs
     }
 
@@ -175,10 +175,8 @@ pub(crate) fn open(path: &Path) -> std::io::Result<Box<dyn Read>> {
     Ok(if is_standard_input(path) { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
 }
 
-pub(crate) fn read_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path)?.read_to_end(&mut bytes)?;
-    Ok(bytes)
+pub(crate) fn manifest_at(path: &Path) -> std::io::Result<Manifest> {
+    Manifest::read_from(open(path)?)
 }
 
 /// Reads files and folders in order. What cannot be read becomes a problem, and the rest goes on.
@@ -211,11 +209,10 @@ pub(crate) fn read(paths: &[PathBuf], purpose: Purpose) -> Inputs {
 
 fn read_file(Found { path, may_skip }: Found, purpose: Purpose) -> Result<Input, Problem> {
     let name = name_of(&path);
-    let bytes =
-        read_bytes(&path).map_err(|error| Problem::error(&name, None, format_args!("cannot read it: {error}")))?;
+    let manifest =
+        manifest_at(&path).map_err(|error| Problem::error(&name, None, format_args!("cannot read it: {error}")))?;
     // A bundle that lost a broken file would be a gate that is silently open.
-    let is_meant_as_one = may_skip && (purpose == Purpose::Bundle || walk::mentions_api_version(&bytes));
-    let manifest = Manifest::read(bytes);
+    let is_meant_as_one = may_skip && (purpose == Purpose::Bundle || walk::mentions_api_version(manifest.text()));
     if let Some(why) = may_skip.then(|| walk::why_no_manifest(&manifest, is_meant_as_one)).flatten() {
         return Err(Problem::skipped(&path, why));
     }

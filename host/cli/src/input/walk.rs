@@ -85,9 +85,9 @@ fn why_skipped(root: &Path, file: &Path, purpose: Purpose) -> Option<&'static st
 }
 
 /// Whether the text has the key `apiVersion` with a value such as `v1` or `apps/v1`, as only Kubernetes files do.
-pub(super) fn mentions_api_version(bytes: &[u8]) -> bool {
-    // Without its zero bytes, UTF-16 reads as ASCII.
-    let text = String::from_utf8_lossy(bytes.get(..1 << 16).unwrap_or(bytes)).replace('\0', "");
+pub(super) fn mentions_api_version(text: &str) -> bool {
+    // Without its zero bytes, UTF-16 that lacks a byte order mark reads as ASCII.
+    let text = text[..text.floor_char_boundary(1 << 16)].replace('\0', "");
     let is_top_key = |before: &str| before.is_empty() || before.ends_with(['\n', '"', '{', '\u{FEFF}', '\u{FFFD}']);
     text.match_indices("apiVersion").any(|(at, key)| {
         let value = text[at + key.len()..].trim_start_matches(['"', '\'', ':', ' ']);

@@ -117,10 +117,9 @@ pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
                 .file_stem()
                 .and_then(|stem| stem.to_str())
                 .is_some_and(|stem| stem == "suite" || stem.ends_with(".suite"));
-            let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            let says_so = || bytes.split(|&byte| byte == b'\n').any(|line| line.trim_ascii_end() == b"kind: Suite");
-            if is_named_so || says_so() || usher_manifest::Manifest::read(bytes.clone()).objects().iter().any(is_suite)
-            {
+            let manifest = input::manifest_at(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            let says_so = || manifest.text().lines().any(|line| line.trim_ascii_end() == "kind: Suite");
+            if is_named_so || says_so() || manifest.objects().iter().any(is_suite) {
                 suites.push(file);
             }
         }
@@ -135,7 +134,7 @@ fn decode<'j, T: Deserialize<'j>>(json: &'j str) -> Result<T> {
 }
 
 pub(crate) fn read(file: &Path) -> Result<Suite> {
-    let manifest = usher_manifest::Manifest::read(std::fs::read(file).context("cannot read it")?);
+    let manifest = input::manifest_at(file).context("cannot read it")?;
     // A duplicate key would silently drop an expectation, so a warning fails too.
     if let Some(diagnostic) = manifest.diagnostics().first() {
         bail!("line {}: {}", diagnostic.line, diagnostic.problem);

@@ -186,7 +186,7 @@ impl Reader<'_> {
             line = next_line(self.text, line + content.len());
         }
         value.truncate(value.trim_end_matches('\n').len() + usize::from(!strip));
-        self.builder.leaf(Kind::String, &value, self.at..end);
+        self.builder.leaf(Kind::String, &value, self.at..end).ok()?;
         self.seek_content(line);
         Some(())
     }
@@ -243,9 +243,9 @@ impl Reader<'_> {
             b'\'' if inside().contains('\'') => self.builder.leaf(Kind::String, &inside().replace("''", "'"), span),
             b'"' => self.builder.leaf(Kind::String, &super::json::unescape(inside()), span),
             b'\'' => self.builder.leaf(Kind::String, inside(), span),
-            _ => self.builder.plain(source, span).ok()?,
+            _ => self.builder.plain(source, span),
         }
-        Some(())
+        .ok()
     }
 }
 

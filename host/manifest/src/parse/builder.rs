@@ -28,6 +28,8 @@ pub(super) struct Builder {
     /// The keys of all open mappings.
     keys: Vec<NodeId>,
     last_end: u32,
+    /// The nodes so far, and those that aliases and merges repeat.
+    values: usize,
 }
 
 impl Builder {
@@ -60,8 +62,24 @@ impl Builder {
         self.open.last().is_some_and(|open| open.expects_key == Some(true))
     }
 
+    pub(super) fn values(&self) -> usize {
+        self.values
+    }
+
+    /// Counts values, written or repeated at `offset`, against the limit.
+    pub(super) fn count(&mut self, values: usize, offset: usize) -> Result<(), Fault> {
+        self.values += values;
+        if self.values > limits::VALUES { Err(Problem::TooManyValues.at(offset)) } else { Ok(()) }
+    }
+
     /// Adds a node whose meaning is settled.
-    pub(super) fn leaf(&mut self, kind: Kind, text: &str, span: Range<usize>) {
+    pub(super) fn leaf(&mut self, kind: Kind, text: &str, span: Range<usize>) -> Result<(), Fault> {
+        self.count(1, span.start)?;
+        self.push(kind, text, span);
+        Ok(())
+    }
+
+    fn push(&mut self, kind: Kind, text: &str, span: Range<usize>) {
         let id = self.next_id();
         if let Some(Open { expects_key: Some(expects_key), .. }) = self.open.last_mut() {
             if *expects_key {
@@ -85,8 +103,7 @@ impl Builder {
     /// Adds an unquoted scalar without a tag.
     pub(super) fn plain(&mut self, text: &str, span: Range<usize>) -> Result<(), Fault> {
         if text == "<<" && self.expects_key() {
-            self.leaf(Kind::Merge, text, span);
-            return Ok(());
+            return self.leaf(Kind::Merge, text, span);
         }
         self.resolved(scalar::resolve(text), text, span)
     }
@@ -97,25 +114,23 @@ impl Builder {
         let kind = |kind| if is_key { Kind::String } else { kind };
         match value {
             Plain::String => self.leaf(Kind::String, text, span),
-            Plain::Null if is_key => return Err(Problem::InvalidKey("null").at(span.start)),
+            Plain::Null if is_key => Err(Problem::InvalidKey("null").at(span.start)),
             Plain::Null => self.leaf(Kind::Null, "null", span),
             Plain::Bool(value) => self.leaf(kind(Kind::Bool), if value { "true" } else { "false" }, span),
             Plain::Integer(value) => self.leaf(kind(Kind::Number), &value.to_string(), span),
-            Plain::Unsigned(_) if is_key => return Err(Problem::InvalidKey("so large an integer").at(span.start)),
+            Plain::Unsigned(_) if is_key => Err(Problem::InvalidKey("so large an integer").at(span.start)),
             Plain::Unsigned(value) => self.leaf(Kind::Number, &scalar::float_as_value(value as f64), span),
             Plain::Float(value) if is_key => self.leaf(Kind::String, &scalar::float_as_key(value), span),
             Plain::Float(value) if value.is_finite() => self.leaf(Kind::Number, &scalar::float_as_value(value), span),
-            Plain::Float(_) => return Err(Problem::NotFinite(excerpt(text)).at(span.start)),
+            Plain::Float(_) => Err(Problem::NotFinite(excerpt(text)).at(span.start)),
         }
-        Ok(())
     }
 
     pub(super) fn alias(&mut self, target: NodeId, span: Range<usize>) -> Result<(), Fault> {
         if self.expects_key() && matches!(self.tree.kind(target), Kind::Null | Kind::Sequence(_) | Kind::Mapping(_)) {
             return Err(Problem::InvalidKey(self.tree.describe(target)).at(span.start));
         }
-        self.leaf(Kind::Alias(target as u32), "", span);
-        Ok(())
+        self.leaf(Kind::Alias(target as u32), "", span)
     }
 
     /// Starts a collection whose anchor or tag is at `start` and whose content is at `body`.
@@ -128,7 +143,7 @@ impl Builder {
             return Err(Problem::TooDeep.at(start));
         }
         let node = self.next_id();
-        self.leaf(kind, "", start..body);
+        self.leaf(kind, "", start..body)?;
         self.tree.nodes[node].body = body as u32;
         self.open.push(Open { node, expects_key: is_mapping.then_some(true), first_key: self.keys.len() });
         Ok(())
@@ -148,15 +163,16 @@ impl Builder {
         self.tree.nodes[node].irregular = merges || !duplicates.is_empty();
         self.tree.duplicates.extend(duplicates);
         if merges {
-            let overwritten = overwritten_by_merges(&self.tree, node)?;
+            let (overwritten, compared) = overwritten_by_merges(&self.tree, node)?;
             self.tree.overwritten.extend(overwritten);
+            self.count(compared, self.tree.body(node))?;
         }
         Ok(())
     }
 
     pub(super) fn finish(mut self) -> Tree {
         if self.tree.nodes.is_empty() {
-            self.leaf(Kind::Null, "null", 0..0);
+            self.push(Kind::Null, "null", 0..0);
         }
         self.tree
     }
@@ -178,10 +194,10 @@ fn duplicates(tree: &Tree, keys: &[NodeId]) -> Vec<NodeId> {
     found
 }
 
-/// Checks the merges of a mapping, and finds the keys above them that they overwrite.
-fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<Vec<NodeId>, Fault> {
+/// Checks the merges of a mapping, and finds the keys above them that they overwrite, and how many it compared.
+fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<(Vec<NodeId>, usize), Fault> {
     let mut above = HashMap::new();
-    let mut overwritten = Vec::new();
+    let (mut overwritten, mut compared) = (Vec::new(), 0);
     for pair in tree.pairs(mapping) {
         if tree.kind(pair.key) != Kind::Merge {
             above.insert(tree.text(pair.key), pair.key);
@@ -190,8 +206,9 @@ fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<Vec<NodeId>, Fa
         } else if !above.is_empty() {
             let mut merged = IndexMap::new();
             tree.apply(pair, &mut merged);
+            compared += merged.len();
             overwritten.extend(merged.keys().filter_map(|key| above.remove(key)));
         }
     }
-    Ok(overwritten)
+    Ok((overwritten, compared))
 }

@@ -7,10 +7,12 @@ use memchr::{memchr_iter, memchr2};
 use serde_json::value::RawValue;
 
 use super::builder::Builder;
-use crate::limits;
 use crate::problem::{Fault, Problem};
 use crate::scalar::Plain;
 use crate::tree::{Kind, Layout, Tree};
+
+/// The cause of an error that more text could mend.
+pub(crate) const UNFINISHED: &str = "the text ends inside a value; close every bracket and quote";
 
 /// How numbers are spelled in the tree.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +34,7 @@ pub(crate) fn values(text: &str) -> impl Iterator<Item = Result<Range<usize>, Fa
 
 /// Validates and parses a text that should be one JSON value.
 pub(crate) fn parse_untrusted(text: &str, numbers: Numbers) -> Result<Tree, Fault> {
-    super::check_size(text, limits::DOCUMENT_BYTES)?;
+    super::check_size(text)?;
     serde_json::from_str::<&RawValue>(text).map_err(|error| fault(text, &error))?;
     parse(text, numbers)
 }
@@ -41,7 +43,7 @@ fn fault(text: &str, error: &serde_json::Error) -> Fault {
     let newline = error.line().checked_sub(2).and_then(|skipped| memchr_iter(b'\n', text.as_bytes()).nth(skipped));
     let message = error.to_string();
     let cause = match message.split_once(" at line ") {
-        _ if error.is_eof() => "the text ends inside a value; close every bracket and quote",
+        _ if error.is_eof() => UNFINISHED,
         Some((cause, _)) => cause,
         None => &message,
     };
@@ -49,7 +51,7 @@ fn fault(text: &str, error: &serde_json::Error) -> Fault {
 }
 
 /// The brackets, strings and literals of valid JSON, each with its first byte.
-pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
+fn tokens(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
     let bytes = text.as_bytes();
     let is_filler = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b',' | b':');
     let mut at = 0;
@@ -58,17 +60,22 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
         at = start + 1;
         match bytes[start] {
             b'{' | b'}' | b'[' | b']' => {}
-            b'"' => loop {
-                at += memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
-                if bytes[at - 1] == b'"' {
-                    break;
-                }
-                at += 1;
-            },
+            b'"' => at = after_double_quotes(bytes, at)?,
             _ => at += bytes[at..].iter().take_while(|byte| !is_filler(byte) && !matches!(byte, b'}' | b']')).count(),
         }
         Some((bytes[start], start..at))
     })
+}
+
+/// Where the string ends whose contents start at `at`.
+pub(crate) fn after_double_quotes(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
+        if bytes[at - 1] == b'"' {
+            return Some(at);
+        }
+        at += 1;
+    }
 }
 
 /// Parses valid JSON.
@@ -80,10 +87,10 @@ pub(super) fn parse(text: &str, numbers: Numbers) -> Result<Tree, Fault> {
             b'{' => builder.open(Kind::Mapping(Layout::Flow), span.start, span.start)?,
             b'[' => builder.open(Kind::Sequence(Layout::Flow), span.start, span.start)?,
             b'}' | b']' => builder.close(Some(span.end))?,
-            b'"' => builder.leaf(Kind::String, &unescape(&token[1..token.len() - 1]), span),
-            b'n' => builder.leaf(Kind::Null, token, span),
-            b't' | b'f' => builder.leaf(Kind::Bool, token, span),
-            _ if numbers == Numbers::AsWritten => builder.leaf(Kind::Number, token, span),
+            b'"' => builder.leaf(Kind::String, &unescape(&token[1..token.len() - 1]), span)?,
+            b'n' => builder.leaf(Kind::Null, token, span)?,
+            b't' | b'f' => builder.leaf(Kind::Bool, token, span)?,
+            _ if numbers == Numbers::AsWritten => builder.leaf(Kind::Number, token, span)?,
             _ => {
                 let float = |_| Plain::Float(token.parse().unwrap_or(f64::NAN));
                 builder.resolved(token.parse().map_or_else(float, Plain::Integer), token, span)?;

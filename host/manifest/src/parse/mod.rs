@@ -8,6 +8,7 @@ mod quirks;
 mod yaml;
 
 use crate::limits;
+use crate::lines::skip_comments;
 use crate::problem::{Fault, Problem};
 use crate::tree::Tree;
 
@@ -21,10 +22,13 @@ pub(crate) enum Syntax {
 
 /// Parses one document, whose aliases may add `spare` bytes beyond the share that every document has.
 pub(crate) fn parse(text: &str, syntax: Syntax, spare: usize) -> Result<Tree, Fault> {
-    check_size(text, limits::DOCUMENT_BYTES)?;
+    check_size(text)?;
     match syntax {
         Syntax::Json => json::parse(text, json::Numbers::AsKubectl),
-        Syntax::Yaml => block::parse(text).map_or_else(|| yaml::parse(text, alias_share(text) + spare), Ok),
+        Syntax::Yaml => {
+            let allowance = limits::ALIAS_BYTES.min(alias_share(text) + spare);
+            block::parse(text).map_or_else(|| yaml::parse(text, allowance), Ok)
+        }
     }
 }
 
@@ -33,6 +37,6 @@ pub(crate) fn alias_share(text: &str) -> usize {
     text.len().saturating_mul(limits::ALIAS_RATIO)
 }
 
-pub(crate) fn check_size(text: &str, limit: usize) -> Result<(), Fault> {
-    if text.len() > limit { Err(Problem::TooLarge(limit).at(0)) } else { Ok(()) }
+fn check_size(text: &str) -> Result<(), Fault> {
+    if text.len() > limits::DOCUMENT_BYTES { Err(Problem::TooLarge.at(skip_comments(text, 0))) } else { Ok(()) }
 }

@@ -20,6 +20,9 @@ const BOM_STAND_IN: &str = "\u{fdd0}";
 /// Each scalar that has to be masked costs one more pass over the document.
 const MOST_RETRIES: usize = 64;
 
+/// What all those passes may read together.
+const RETRIED_BYTES: usize = 1 << 20;
+
 /// The text that libyaml is given. Its offsets are those of the document, less `skipped`.
 pub(super) struct Input {
     pub(super) text: String,
@@ -42,7 +45,7 @@ impl Input {
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        let retries = MOST_RETRIES.min(limits::OBJECT_BYTES / text.len());
+        let retries = MOST_RETRIES.min(RETRIED_BYTES / text.len());
         Ok(Self { text, skipped, hides_bom, retries })
     }
 
@@ -116,10 +119,14 @@ fn tag_before_comma(text: &str) -> Option<usize> {
         return None;
     }
     let mut parser = events(&probe);
-    let mut depth = 0;
-    while depth <= limits::NESTING {
+    let (mut depth, mut values) = (0, 0);
+    // Past a limit, the real pass stops too.
+    while depth <= limits::NESTING && values <= limits::VALUES {
         match parser.parse().map(|event| event.data) {
-            Ok(EventData::MappingStart { .. } | EventData::SequenceStart { .. }) => depth += 1,
+            Ok(EventData::MappingStart { .. } | EventData::SequenceStart { .. }) => {
+                (depth, values) = (depth + 1, values + 1);
+            }
+            Ok(EventData::Scalar { .. } | EventData::Alias { .. }) => values += 1,
             Ok(EventData::MappingEnd | EventData::SequenceEnd) => depth -= 1,
             Ok(EventData::StreamEnd) => break,
             Ok(_) => {}

@@ -38,6 +38,7 @@ enum Stop {
 #[derive(Clone, Copy)]
 struct Extent {
     bytes: usize,
+    values: usize,
     levels: usize,
 }
 
@@ -46,6 +47,7 @@ struct Open {
     node: NodeId,
     anchored: bool,
     bytes_before: usize,
+    values_before: usize,
     levels_inside: usize,
 }
 
@@ -114,7 +116,7 @@ impl<'a> Reader<'a> {
                 let value = quirks::scalar(value, style, &self.text[span.clone()], self.builder.in_flow())
                     .map_err(|problem| problem.at(span.start))?;
                 let escapes = value.bytes().filter(|&byte| byte < b' ' || byte == b'"' || byte == b'\\').count();
-                let extent = Extent { bytes: value.len() + 5 * escapes + 5, levels: 0 };
+                let extent = Extent { bytes: value.len() + 5 * escapes + 5, values: 1, levels: 0 };
                 if let Some(anchor) = anchor {
                     self.anchors.insert(anchor, self.builder.next_id());
                     self.extents.insert(self.builder.next_id(), extent);
@@ -136,7 +138,13 @@ impl<'a> Reader<'a> {
         };
         let body = span.end - usize::from(self.text[span.clone()].ends_with(opener));
         let node = self.builder.next_id();
-        self.open.push(Open { node, anchored: anchor.is_some(), bytes_before: self.bytes, levels_inside: 0 });
+        self.open.push(Open {
+            node,
+            anchored: anchor.is_some(),
+            bytes_before: self.bytes,
+            values_before: self.builder.values(),
+            levels_inside: 0,
+        });
         self.anchors.extend(anchor.map(|anchor| (anchor, node)));
         self.bytes += 3;
         self.builder.open(kind, span.start, body)
@@ -144,7 +152,11 @@ impl<'a> Reader<'a> {
 
     fn close(&mut self, span: Range<usize>) -> Result<(), Fault> {
         if let Some(open) = self.open.pop() {
-            let extent = Extent { bytes: self.bytes - open.bytes_before, levels: open.levels_inside + 1 };
+            let extent = Extent {
+                bytes: self.bytes - open.bytes_before,
+                values: self.builder.values() - open.values_before,
+                levels: open.levels_inside + 1,
+            };
             if open.anchored {
                 self.extents.insert(open.node, extent);
             }
@@ -171,6 +183,8 @@ impl<'a> Reader<'a> {
             return Err(Problem::TooDeep.at(span.start));
         }
         self.note_levels(extent);
+        // The alias itself is one of them.
+        self.builder.count(extent.values - 1, span.start)?;
         self.builder.alias(target, span)
     }
 

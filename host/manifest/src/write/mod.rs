@@ -7,12 +7,13 @@ mod habits;
 mod splice;
 
 use crate::limits;
+use crate::list::item_node;
 use crate::object::{self, Content, Object, TYPE_KEYS};
 use crate::parse::json::{self, Numbers};
 use crate::parse::{self, Syntax};
 use crate::patch;
 use crate::problem::{Fault, RewriteError};
-use crate::read::{Place, Role, item_node};
+use crate::read::{Place, Role};
 use crate::tree::{ROOT, Tree};
 use crate::value::Value;
 
@@ -33,7 +34,7 @@ pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -
     let mut new = old.clone();
     for job in jobs {
         let written = match &job.place.role {
-            Role::Item(_) if syntax == Syntax::Yaml => new.step_mut("0"),
+            Role::Item(_) if tree.is_sequence(ROOT) => new.step_mut("0"),
             Role::InList(index) => new.step_mut("items").and_then(|items| items.step_mut(&index.to_string())),
             Role::Document | Role::Item(_) => Some(&mut new),
         };
@@ -52,7 +53,7 @@ pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -
         let reread = whole.map(|text| reread(&text, syntax).map(|tree| (text, tree)));
         match reread {
             Some(Ok((text, tree))) if Value::from_tree(&tree, ROOT) == new => {
-                return check_objects(&tree, syntax, jobs).map(|()| text);
+                return check_objects(&tree, text.len(), jobs).map(|()| text);
             }
             Some(Err(fault)) if rewrite_from == 0 => return Err(invalid(fault)),
             _ if rewrite_from == 0 => break,
@@ -106,10 +107,10 @@ fn reread(text: &str, syntax: Syntax) -> Result<Tree, Fault> {
 }
 
 /// Refuses patches after which an object would no longer be read, or be read as something else.
-fn check_objects(tree: &Tree, syntax: Syntax, jobs: &[Job]) -> Result<(), RewriteError> {
+fn check_objects(tree: &Tree, length: usize, jobs: &[Job]) -> Result<(), RewriteError> {
     let role = jobs.first().map(|job| &job.place.role);
     let (nodes, item_type) = match role {
-        Some(Role::Item(item_type)) => (Vec::from_iter(item_node(tree, syntax)), Some((**item_type).clone())),
+        Some(Role::Item(item_type)) => (Vec::from_iter(item_node(tree, length)), Some((**item_type).clone())),
         _ => match (role, object::classify(tree).map_err(invalid)?) {
             (Some(Role::Document), Content::Object) => (vec![ROOT], None),
             (Some(Role::InList(_)), Content::List(items, item_type)) => {
