@@ -65,6 +65,36 @@ cases:
         containers: [{name: app, image: app, args: [$(TZ)]}]
     expect: {allowed: true, rules: []}
 
+  - name: preset-too-large fails
+    bundle:
+      - apiVersion: settings.k8s.io/v1alpha1
+        kind: PodPreset
+        metadata: {name: many}
+        spec:
+          envFrom: [&e {prefix: A_LONG_PREFIX_FOR_EVERY_NAME_, configMapRef: {name: a-name-that-is-about-as-long-as-the-server-allows.a-name-that-is-about-as-long-as-the-server-allows.a-name-that-is-about-as-long-as-the-server-allows.a-name-that-is-about-as-long-as-the-server-allows.a-name-that-is-about-as-long-as-the-server-allows}},
+            *e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,
+            *e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,
+            *e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e,*e]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [&c {name: app, image: app},
+          *c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,
+          *c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,
+          *c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c,*c]
+    expect: {allowed: false, rules: [preset-too-large]}
+  - name: preset-too-large passes
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: one}, spec: {envFrom: [{configMapRef: {name: many}}]}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app}
+      spec:
+        containers: [{name: app, image: app}]
+    expect: {allowed: true, rules: []}
+
   - name: preset-undecided fails
     phase: mutate
     complete: false

@@ -208,6 +208,11 @@ impl<'a> Json<'a> {
         scan::find(self.text().as_bytes(), 0, *b"$$", 0) < self.text().len()
     }
 
+    /// The bytes of its text, as it was parsed.
+    pub(crate) fn size(self) -> usize {
+        self.0.map_or(0, |node| node.text.get().len())
+    }
+
     /// A number as it was spelt.
     pub(crate) fn number(self) -> Option<&'a str> {
         self.scalar(Kind::Number)

@@ -1,6 +1,6 @@
 //! Applies the matching presets to a new pod: all of them, or none.
 
-use super::merge::{Addition, Against, Conflict, Key, Offer};
+use super::merge::{Addition, Against, Conflict, Key, Offer, Plan};
 use super::{LISTS, Preset, opt_out, references};
 use crate::api::Level;
 use crate::json::{self, Json};
@@ -27,7 +27,18 @@ static UNDECIDED: Rule = Rule {
         left out.",
 };
 
-pub(crate) static STEP: Step = Step { rules: &[&CONFLICT, &UNDECIDED, &references::UNEXPANDED], run: inject };
+static TOO_LARGE: Rule = Rule {
+    id: "preset-too-large",
+    authority: Authority::Fixed,
+    summary: "Presets would add more to a pod than the API server takes.",
+    explanation: "Every entry of a preset is repeated in every container, and the API server refuses an object of \
+        more than 3 MiB. Put many variables into a ConfigMap, and give the preset one envFrom.",
+};
+
+const MOST_BYTES: usize = 3 << 20;
+
+pub(crate) static STEP: Step =
+    Step { rules: &[&CONFLICT, &TOO_LARGE, &UNDECIDED, &references::UNEXPANDED], run: inject };
 
 fn inject(review: &Review<'_>) {
     let Some(pod) = review.new_pod() else { return };
@@ -50,7 +61,11 @@ fn inject(review: &Review<'_>) {
         Ok(plan) => plan,
         Err(conflict) => return report(review, pod, &conflict),
     };
-    for Addition { holder, list, entry } in plan {
+    if plan.bytes > MOST_BYTES {
+        let message = format!("presets would add more than the limit of {} MiB to the pod", MOST_BYTES >> 20);
+        return review.report.add(&TOO_LARGE, pod.spec.path(), message, "use envFrom, or narrow their selectors");
+    }
+    for Addition { holder, list, entry } in plan.additions {
         review.editor.push_shared(review.editor.array(holder, list), entry);
     }
     if !presets.is_empty() {
@@ -70,16 +85,15 @@ fn reaches_namespace(review: &Review<'_>, pod: Pod<'_>, preset: &Preset) -> bool
         })
 }
 
-fn plan<'a>(
-    review: &Review<'a>,
-    pod: Pod<'a>,
-    presets: &[(&'a Preset, Json<'a>)],
-) -> Result<Vec<Addition<'a>>, Conflict<'a>> {
+fn plan<'a>(review: &Review<'a>, pod: Pod<'a>, presets: &[(&'a Preset, Json<'a>)]) -> Result<Plan<'a>, Conflict<'a>> {
     let [env, env_from, mounts, volumes] = LISTS.map(|list| Offer::gather(list, presets));
     let per_container = [env?, env_from?, mounts?];
-    let mut plan = Vec::with_capacity(16);
+    let mut plan = Plan { additions: Vec::with_capacity(16), bytes: 0 };
     for container in pod.containers() {
         per_container.iter().try_for_each(|offer| offer.plan_for(container, &mut plan))?;
+        if plan.bytes > MOST_BYTES {
+            return Ok(plan);
+        }
     }
     let volumes = volumes?;
     volumes.plan_for(pod.spec, &mut plan)?;

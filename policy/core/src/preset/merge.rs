@@ -79,7 +79,7 @@ impl<'a> Offer<'a> {
     }
 
     /// Adds to `plan` the entries that a container or a pod spec lacks.
-    pub(super) fn plan_for(&self, holder: Json<'a>, plan: &mut Vec<Addition<'a>>) -> Result<(), Conflict<'a>> {
+    pub(super) fn plan_for(&self, holder: Json<'a>, plan: &mut Plan<'a>) -> Result<(), Conflict<'a>> {
         if self.entries.is_empty() {
             return Ok(());
         }
@@ -108,7 +108,8 @@ impl<'a> Offer<'a> {
                 }
             }
             if is_new {
-                plan.push(Addition { holder, list: self.list, entry: entry.json });
+                plan.bytes += entry.json.size();
+                plan.additions.push(Addition { holder, list: self.list, entry: entry.json });
             }
         }
         Ok(())
@@ -117,6 +118,12 @@ impl<'a> Offer<'a> {
     pub(super) fn get(&self, key: Key<'a>) -> Option<&Entry<'a>> {
         self.entries.get(*self.positions.get(&key)?)
     }
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) additions: Vec<Addition<'a>>,
+    /// What they add to the pod's JSON.
+    pub(super) bytes: usize,
 }
 
 pub(super) struct Addition<'a> {

@@ -58,7 +58,7 @@ fn check_match(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
         return report.add(
             spec.path_to("selector"),
             "the workload has no selector",
-            "select the labels of the template",
+            "select the labels of the template; if kustomize adds them, check what it builds",
         );
     };
     check_selector::<Textual>(selector, report);

@@ -171,3 +171,17 @@ fn a_workload_without_selector_and_image_is_taken_for_a_patch() {
     let verdict = usher.check(&without_selector(json!({"name": "c"})));
     assert_eq!((verdict.allowed, verdict.patch), (true, None));
 }
+
+#[test]
+fn presets_may_add_three_mebibytes_to_a_pod() {
+    // Each container gets 1,024 bytes.
+    let entry = json!({"name": "A", "value": "x".repeat(1024 - r#"{"name":"A","value":""}"#.len())});
+    let check = |containers: usize| {
+        let containers: Value =
+            (0..containers).map(|index| json!({"name": format!("c{index}"), "image": "a"})).collect();
+        Usher::new(&[preset("large", json!({"env": [entry]}))]).check(&pod(json!({"spec": {"containers": containers}})))
+    };
+    assert!(check(3072).allowed);
+    let too_large = check(3073);
+    assert_eq!((found(&too_large), too_large.patch), (vec!["Deny preset-too-large".to_owned()], None));
+}

@@ -1,5 +1,6 @@
 //! The two ways to say a comparison without `Gt` and `Lt`.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::declaration::Declaration;
@@ -9,11 +10,24 @@ use crate::json::Arena;
 use crate::policy::Policies;
 use crate::selector::Comparison;
 
-/// Why the expression at an index cannot be lowered.
+/// Why a term cannot be lowered, with the index of the expression at fault.
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
     BadBound(usize),
     Undeclared(usize),
+    NoRoom,
+}
+
+pub(super) const MOST_VALUES: usize = 100_000;
+
+/// Counts the values that the terms of one pod lower to. A short expression can become a thousand of them.
+#[derive(Default)]
+pub(super) struct Room(Cell<usize>);
+
+impl Room {
+    pub(super) fn is_overdrawn(&self) -> bool {
+        self.0.get() > MOST_VALUES
+    }
 }
 
 /// Each comparison is replaced where it stands, and whatever else it needs is appended.
@@ -21,6 +35,7 @@ pub(super) fn lower<'a>(
     arena: &'a Arena,
     policies: &Policies,
     written: &[Expression<'a>],
+    room: &Room,
 ) -> Result<Vec<Expression<'a>>, Obstacle> {
     let (mut lowered, mut appended) = (Vec::with_capacity(written.len()), Vec::new());
     for (index, expression) in written.iter().enumerate() {
@@ -30,7 +45,10 @@ pub(super) fn lower<'a>(
         }
         let comparison = expression.comparison().ok_or(Obstacle::BadBound(index))?;
         let declaration = policies.declaration(expression.key).ok_or(Obstacle::Undeclared(index))?;
-        lowered.push(Builder { arena, key: expression.key, declaration }.build(comparison, &mut appended));
+        lowered.push(Builder { arena, key: expression.key, declaration, room }.build(comparison, &mut appended));
+        if room.is_overdrawn() {
+            return Err(Obstacle::NoRoom);
+        }
     }
     lowered.append(&mut appended);
     Ok(lowered)
@@ -40,11 +58,13 @@ struct Builder<'a, 'd> {
     arena: &'a Arena,
     key: &'a str,
     declaration: &'d Declaration,
+    room: &'d Room,
 }
 
 impl<'a> Builder<'a, '_> {
     fn expression(&self, key: &'a str, operator: &'a str, values: Range<u64>) -> Expression<'a> {
-        let values = values.map(|value| &*self.arena.alloc_str(itoa::Buffer::new().format(value))).collect();
+        let values: Vec<_> = values.map(|value| &*self.arena.alloc_str(itoa::Buffer::new().format(value))).collect();
+        self.room.0.update(|used| used + values.len());
         Expression { key, operator, values }
     }
 

@@ -1,7 +1,7 @@
 //! Rewrites the terms of a Pod or a template, so that applying a file again changes nothing.
 
 use super::expression::{Expression, store};
-use super::forms::{self, Obstacle};
+use super::forms::{self, MOST_VALUES, Obstacle, Room};
 use super::record::{self, Entry, Record};
 use crate::affinity::terms::{Term, pod_terms};
 use crate::kube::pod::Pod;
@@ -27,8 +27,6 @@ static BAD_BOUND: Rule = Rule {
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&UNDECLARED, &BAD_BOUND], run: lower };
-
-const MOST_VALUES: usize = 100_000;
 
 /// A term of the stored object.
 struct Stored<'a> {
@@ -70,21 +68,16 @@ fn lower(review: &Review<'_>) {
         return;
     }
     let before = Before::of(review);
-    let (mut entries, mut values) = (Vec::new(), 0);
+    let (mut entries, room) = (Vec::new(), Room::default());
     for term in terms {
         let current = Expression::read_all(term.expressions());
-        let Some((wanted, entry)) = rewrite(review, pod, term, &current, &record, &before) else { continue };
+        let rewritten = rewrite(review, pod, term, &current, &record, &before, &room);
+        if room.is_overdrawn() {
+            let message = format!("the terms lower to more than {MOST_VALUES} values");
+            return review.report.add(&BAD_BOUND, term.json.path(), message, "use fewer terms, or a max above 1000");
+        }
+        let Some((wanted, entry)) = rewritten else { continue };
         if wanted != current {
-            values += wanted.iter().map(|expression| expression.values.len()).sum::<usize>();
-            if values > MOST_VALUES {
-                let message = format!("the terms lower to more than {MOST_VALUES} values");
-                return review.report.add(
-                    &BAD_BOUND,
-                    term.json.path(),
-                    message,
-                    "use fewer terms, or a max above 1000",
-                );
-            }
             store(&review.editor, review.editor.array(term.selector(), "matchExpressions"), &wanted);
         }
         entries.extend(entry);
@@ -118,9 +111,10 @@ fn rewrite<'a>(
     current: &[Expression<'a>],
     record: &Record<'a>,
     before: &Before<'a>,
+    room: &Room,
 ) -> Option<(Vec<Expression<'a>>, Option<Entry<'a>>)> {
     let place = term.place();
-    let lower = |written: &[Expression<'a>]| forms::lower(review.facts.arena, review.policies(), written);
+    let lower = |written: &[Expression<'a>]| forms::lower(review.facts.arena, review.policies(), written, room);
     let recalled = record.recall(&place, current);
     let beyond = |entry: &Entry<'a>| current.iter().skip(entry.count).cloned();
     let old = before.at(&place);
@@ -167,19 +161,15 @@ fn lacks_only_merged_keys(term: Term<'_>, current: &[Expression<'_>], old: &[Exp
 }
 
 fn report(review: &Review<'_>, term: Term<'_>, written: &[Expression<'_>], obstacle: Obstacle) {
-    let (Obstacle::BadBound(index) | Obstacle::Undeclared(index)) = obstacle;
+    let (Obstacle::BadBound(index) | Obstacle::Undeclared(index)) = obstacle else { return };
     let Some(Expression { key, operator, values }) = written.get(index) else { return };
     let at = term.expressions().items().nth(index).unwrap_or(term.json);
-    match obstacle {
-        Obstacle::BadBound(_) => {
-            let message = format!("{operator} needs one 64-bit integer as its bound, not {values:?}");
-            review.report.add(&BAD_BOUND, at.path_to("values"), message, r#"write it as values: ["3"]"#);
-        }
-        Obstacle::Undeclared(_) => {
-            let message =
-                format!("Kubernetes refuses {operator} in pod affinity, and no Policy declares {key:?} numeric");
-            let help = format!("add to the spec of a Policy: numericLabels: [{{key: {key}, max: 100}}]");
-            review.report.add(&UNDECLARED, at.path_to("operator"), message, help);
-        }
+    if let Obstacle::BadBound(_) = obstacle {
+        let message = format!("{operator} needs one 64-bit integer as its bound, not {values:?}");
+        review.report.add(&BAD_BOUND, at.path_to("values"), message, r#"write it as values: ["3"]"#);
+    } else {
+        let message = format!("Kubernetes refuses {operator} in pod affinity, and no Policy declares {key:?} numeric");
+        let help = format!("add to the spec of a Policy: numericLabels: [{{key: {key}, max: 100}}]");
+        review.report.add(&UNDECLARED, at.path_to("operator"), message, help);
     }
 }

@@ -27,10 +27,11 @@ fn check(review: &Review<'_>) {
     }
     let Some(pod) = review.stored_pod() else { return };
     let record = Record::of(review.facts.arena, pod);
-    for term in pod_terms(pod).into_iter().filter(|_| !record.is_empty()) {
+    let room = forms::Room::default();
+    for term in pod_terms(pod).into_iter().take_while(|_| !record.is_empty() && !room.is_overdrawn()) {
         let current = Expression::read_all(term.expressions());
         let Some(entry) = record.recall(&term.place(), &current) else { continue };
-        let fresh = forms::lower(review.facts.arena, review.policies(), &entry.written);
+        let fresh = forms::lower(review.facts.arena, review.policies(), &entry.written, &room);
         if fresh.ok().as_deref() != current.get(..entry.count) {
             let message =
                 format!("{} was lowered under another declaration than the Policy has now", entry.comparisons());
