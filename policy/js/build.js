@@ -16,22 +16,28 @@ const read = (...parts) => readFileSync(join(...parts), "utf8");
 /**
  * @param {string} command
  * @param {string[]} more Arguments that may hold spaces.
+ * @param {Record<string, string>} settings
  */
-function run(command, ...more) {
+function run(command, more, settings = {}) {
   const [program, ...words] = command.split(" ");
-  const env = { ...process.env, RUSTFLAGS: "-Ctarget-feature=+simd128", CARGO_INCREMENTAL: "0" };
+  const env = { ...process.env, ...settings };
   execFileSync(program, [...words, ...more], { cwd: root, env, stdio: ["ignore", "ignore", "inherit"] });
 }
 
 function buildPackage() {
   rmSync(out, { recursive: true, force: true });
   mkdirSync(built, { recursive: true });
-  run("cargo build --locked --package usher-js --profile wasm --target wasm32-unknown-unknown --target-dir target/js");
-  run("cargo run --quiet --locked --package usher-bindgen -- target/js/wasm32-unknown-unknown/wasm/usher_js.wasm", built);
+  run("cargo build --locked --package usher-js --profile wasm --target wasm32-unknown-unknown --target-dir target/js", [], {
+    RUSTFLAGS: "-Ctarget-feature=+simd128",
+    CARGO_INCREMENTAL: "0",
+    // wasm-bindgen reads a section that a full strip would remove, and drops the names itself.
+    CARGO_PROFILE_WASM_STRIP: "debuginfo",
+  });
+  run("cargo run --quiet --locked --package usher-bindgen -- target/js/wasm32-unknown-unknown/wasm/usher_js.wasm", [built]);
   for (const file of ["package.json", "node.js"]) copyFileSync(join(here, "package", file), join(built, file));
   copyFileSync(join(root, "LICENSE"), join(built, "LICENSE"));
   copyFileSync(join(root, "docs/javascript.md"), join(built, "README.md"));
-  run("npm pack --loglevel=error --pack-destination", out, built);
+  run("npm pack --loglevel=error --pack-destination", [out, built]);
 }
 
 /** Each bundle that has example manifests. */

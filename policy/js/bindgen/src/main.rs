@@ -18,6 +18,7 @@ fn main() -> Result<()> {
         .out_name("usher")
         .web(true)?
         .typescript(true)
+        .remove_name_section(true)
         .omit_default_module_path(false)
         .generate(folder)
 }
