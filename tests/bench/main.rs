@@ -5,6 +5,7 @@
 
 mod check;
 mod cluster;
+mod limits;
 mod measure;
 mod review;
 mod scale;
@@ -15,7 +16,7 @@ mod work;
 
 const CHILD: &str = "USHER_BENCH_SECTION";
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("review", review::through_the_component),
     ("kubewarden", review::in_kubewarden),
     ("check", check::beside_conftest),
@@ -23,6 +24,7 @@ const SECTIONS: [(&str, fn()); 8] = [
     ("apiserver", cluster::beside_an_admission_policy),
     ("scheduler", cluster::beside_the_scheduler),
     ("scale", scale::at_the_limits_of_kubernetes),
+    ("limits", limits::past_and_below_them),
     ("soak", serve::memory_over_a_million_reviews),
 ];
 

@@ -40,8 +40,12 @@ pub(crate) struct Usage {
 }
 
 /// Runs a program that must succeed.
-#[allow(unsafe_code, clippy::zombie_processes, reason = "only wait4 gives one child's usage")]
 pub(crate) fn usage_of(command: &mut Command) -> Usage {
+    usage_exiting(command, 0)
+}
+
+#[allow(unsafe_code, clippy::zombie_processes, reason = "only wait4 gives one child's usage")]
+pub(crate) fn usage_exiting(command: &mut Command, code: i32) -> Usage {
     let start = Instant::now();
     let child = command.stdout(Stdio::null()).spawn().unwrap();
     let mut status = 0;
@@ -51,7 +55,7 @@ pub(crate) fn usage_of(command: &mut Command) -> Usage {
         libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
         usage
     };
-    assert_eq!(status, 0, "{command:?}");
+    assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == code, "{command:?} ended with {status:#x}");
     let cpu = [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum();
     Usage { wall: start.elapsed().as_secs_f64(), cpu, peak_memory: usage.ru_maxrss as f64 * 1024.0 }
 }
@@ -70,6 +74,7 @@ impl Unit {
             Self::Seconds if amount < 1e-3 => format!("{:.1} µs", amount * 1e6),
             Self::Seconds if amount < 1.0 => format!("{:.2} ms", amount * 1e3),
             Self::Seconds => format!("{amount:.2} s"),
+            Self::Bytes if amount < 1e4 => format!("{:.1} KB", amount / 1e3),
             Self::Bytes if amount < 2e6 => format!("{:.0} KB", amount / 1e3),
             Self::Bytes => format!("{:.1} MB", amount / 1e6),
             Self::PerSecond => format!("{amount:.0}/s"),

@@ -289,3 +289,19 @@ fn a_closed_pipe_ends_quietly() {
         assert_eq!(scratch.sh(&format!("set -o pipefail; usher {command} | head -c 1")).exits(0).stderr, "");
     }
 }
+
+#[test]
+fn a_stream_without_end_is_refused_by_every_reader() {
+    for command in ["check -", "mutate -", "review", "krm", "post-render", "select a -", "check -b - good.yaml"] {
+        let done = with_bundle().sh(&format!("ulimit -v 4000000; yes | usher {command}")).exits(2);
+        assert_eq!(done.says("larger than the limit of 8 MiB").stdout.matches("y\n").count(), 0, "{command}");
+    }
+}
+
+#[test]
+fn a_large_file_that_is_no_manifest_is_skipped_in_a_folder() {
+    let scratch = Scratch::new();
+    scratch.write("pod.yaml", POD).write("data.json", format!("[{}0]", "0,".repeat(5_000_000)));
+    scratch.sh("usher check .").exits(0).says("data.json: skipped");
+    scratch.sh("usher check data.json").exits(2).says("larger than the limit");
+}

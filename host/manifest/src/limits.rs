@@ -9,7 +9,13 @@ const MIB: usize = 1 << 20;
 pub const DOCUMENT_BYTES: usize = 8 * MIB;
 
 /// The keys, scalars and collections of one document, with aliases and merges expanded.
-pub const VALUES: usize = 500_000;
+pub const VALUES: usize = 250_000;
+
+/// A YAML value counts once more for each so many brackets around it, as it takes that much longer to parse.
+pub const BRACKETS_PER_VALUE: usize = 32;
+
+/// The anchors of one document.
+pub const ANCHORS: usize = 25_000;
 
 /// Levels of mappings and sequences, with aliases expanded.
 pub const NESTING: usize = 256;

@@ -129,6 +129,9 @@ pub enum Problem {
     /// See [`limits::VALUES`].
     #[error("the document has more than the limit of {} keys and values, counting aliases; split it", limits::VALUES)]
     TooManyValues,
+    /// See [`limits::ANCHORS`].
+    #[error("the document has more than the limit of {} anchors; split it", limits::ANCHORS)]
+    TooManyAnchors,
     /// See [`limits::NESTING`].
     #[error("the nesting is deeper than the limit of {} levels; flatten it", limits::NESTING)]
     TooDeep,

@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use usher_manifest::limits::{ALIAS_BYTES, DOCUMENT_BYTES, NESTING, VALUES};
+use usher_manifest::limits::{ALIAS_BYTES, ANCHORS, BRACKETS_PER_VALUE, DOCUMENT_BYTES, NESTING, VALUES};
 use usher_manifest::{Manifest, Problem, RewriteError};
 
 fn problems_of(manifest: &Manifest) -> Vec<(usize, Problem)> {
@@ -43,6 +43,21 @@ fn values_count_as_written_aliased_and_merged() {
     let entries: String = (0..VALUES / 200).map(|key| format!("k{key}: x,")).collect();
     let merged = format!("kind: A\na: {}{{{entries}}}{}", "{a: x, <<: ".repeat(200), "}".repeat(200));
     assert_eq!(problems(&merged), [(2, Problem::TooManyValues)]);
+}
+
+#[test]
+fn values_deep_in_brackets_count_more() {
+    let within =
+        |brackets| format!("kind: A\na: {}{}{}", "[".repeat(brackets), "x,".repeat(VALUES / 2), "]".repeat(brackets));
+    assert_eq!(problems(&within(BRACKETS_PER_VALUE - 1)), []);
+    assert_eq!(problems(&within(BRACKETS_PER_VALUE)), [(2, Problem::TooManyValues)]);
+}
+
+#[test]
+fn anchors() {
+    let with = |anchors| format!("kind: A\na: [{}]", "&a x,".repeat(anchors));
+    assert_eq!(problems(&with(ANCHORS)), []);
+    assert_eq!(problems(&with(ANCHORS + 1)), [(2, Problem::TooManyAnchors)]);
 }
 
 #[test]

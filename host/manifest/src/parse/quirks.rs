@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use base64::alphabet::STANDARD;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use libyaml_safer::{Error, EventData, Parser, ScalarStyle};
+use libyaml_safer::{Error, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use crate::encoding::BOM;
 use crate::limits;
@@ -99,6 +99,29 @@ fn events(text: &str) -> Parser<BufReader<&[u8]>> {
     parser
 }
 
+fn is_value(event: &EventData) -> bool {
+    use EventData::{Alias, MappingStart, Scalar, SequenceStart};
+    matches!(event, Scalar { .. } | Alias { .. } | MappingStart { .. } | SequenceStart { .. })
+}
+
+/// The open brackets, all of which libyaml looks at for every token.
+#[derive(Default)]
+pub(super) struct Brackets(usize);
+
+impl Brackets {
+    /// Follows an event, and says how many values it counts as beyond itself.
+    pub(super) fn surcharge(&mut self, event: &EventData) -> usize {
+        match event {
+            EventData::MappingStart { style: MappingStyle::Flow, .. }
+            | EventData::SequenceStart { style: SequenceStyle::Flow, .. } => self.0 += 1,
+            // Nothing in block style stands inside brackets.
+            EventData::MappingEnd | EventData::SequenceEnd => self.0 = self.0.saturating_sub(1),
+            _ => {}
+        }
+        if is_value(event) { self.0 / limits::BRACKETS_PER_VALUE } else { 0 }
+    }
+}
+
 /// Finds `[!tag, x]`, on which `libyaml-safer` panics.
 ///
 /// Only a parser knows whether a `!` starts a tag. So each suspect is swapped for `@`, which is harmless inside a
@@ -119,17 +142,19 @@ fn tag_before_comma(text: &str) -> Option<usize> {
         return None;
     }
     let mut parser = events(&probe);
-    let (mut depth, mut values) = (0, 0);
+    let (mut depth, mut values, mut brackets) = (0, 0, Brackets::default());
     // Past a limit, the real pass stops too.
     while depth <= limits::NESTING && values <= limits::VALUES {
         match parser.parse().map(|event| event.data) {
-            Ok(EventData::MappingStart { .. } | EventData::SequenceStart { .. }) => {
-                (depth, values) = (depth + 1, values + 1);
-            }
-            Ok(EventData::Scalar { .. } | EventData::Alias { .. }) => values += 1,
-            Ok(EventData::MappingEnd | EventData::SequenceEnd) => depth -= 1,
             Ok(EventData::StreamEnd) => break,
-            Ok(_) => {}
+            Ok(event) => {
+                values += brackets.surcharge(&event) + usize::from(is_value(&event));
+                match event {
+                    EventData::MappingStart { .. } | EventData::SequenceStart { .. } => depth += 1,
+                    EventData::MappingEnd | EventData::SequenceEnd => depth -= 1,
+                    _ => {}
+                }
+            }
             Err(error) => {
                 let offset = error.problem_mark()?.index as usize;
                 return (text.as_bytes().get(offset) != probe.as_bytes().get(offset)).then_some(offset);

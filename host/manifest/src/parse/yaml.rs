@@ -9,7 +9,7 @@ use libyaml_safer::{Event, EventData, MappingStyle, Parser, ScalarStyle, Sequenc
 
 use super::builder::Builder;
 use super::explain;
-use super::quirks::{self, Input};
+use super::quirks::{self, Brackets, Input};
 use crate::limits;
 use crate::problem::{Fault, Problem, excerpt};
 use crate::scalar::{self, Plain};
@@ -56,6 +56,7 @@ struct Reader<'a> {
     input: &'a Input,
     builder: Builder,
     open: Vec<Open>,
+    brackets: Brackets,
     anchors: HashMap<String, NodeId>,
     /// Only finished nodes are here, so a node cannot contain an alias of itself.
     extents: HashMap<NodeId, Extent>,
@@ -67,9 +68,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, input: &'a Input, allowance: usize) -> Self {
-        let (anchors, extents) = Default::default();
+        let (brackets, anchors, extents) = Default::default();
         let builder = Builder::for_text(text);
-        Self { text, input, builder, open: Vec::new(), anchors, extents, bytes: 0, expansion: 0, allowance }
+        Self { text, input, builder, open: Vec::new(), brackets, anchors, extents, bytes: 0, expansion: 0, allowance }
     }
 
     fn run(mut self) -> Result<Tree, Stop> {
@@ -101,6 +102,10 @@ impl<'a> Reader<'a> {
 
     fn event(&mut self, event: Event) -> Result<(), Fault> {
         let span = self.offset(event.start_mark)..self.offset(event.end_mark);
+        self.builder.count(self.brackets.surcharge(&event.data), span.start)?;
+        if self.extents.len() > limits::ANCHORS {
+            return Err(Problem::TooManyAnchors.at(self.builder.last_end()));
+        }
         let layout = |flow| if flow { Layout::Flow } else { Layout::Block };
         match event.data {
             EventData::MappingStart { anchor, style, .. } => {
