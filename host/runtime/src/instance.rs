@@ -1,5 +1,6 @@
 //! One instance of the component, and the limits on it.
 
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use wasmtime::{ResourceLimiter, Store, Trap};
@@ -51,6 +52,8 @@ pub(crate) struct Instance {
     policy: Policy,
     /// The last change of the catalog that it has seen.
     pub(crate) generation: u64,
+    /// The thread that took it last.
+    pub(crate) thread: ThreadId,
 }
 
 impl Instance {
@@ -61,7 +64,7 @@ impl Instance {
         store.set_hostcall_fuel(limits.memory.saturating_mul(4));
         store.set_epoch_deadline(ticks(limits));
         let policy = component.0.instantiate(&mut store).map_err(|cause| classify(cause, limits))?;
-        Ok(Box::new(Self { store, policy, generation: 0 }))
+        Ok(Box::new(Self { store, policy, generation: 0, thread: thread::current().id() }))
     }
 
     /// After an error the instance is unusable, and must be dropped.

@@ -1,6 +1,7 @@
 //! A pool of warm instances that all know the same objects.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 use wasmtime::Store;
 
@@ -34,6 +35,16 @@ struct Shared {
 /// No invariant here spans a call that can panic, so a poisoned lock is still sound.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The instance that this thread used last is likely still in its core's caches.
+#[allow(clippy::vec_box, reason = "as in `Shared`")]
+fn take_warmest(idle: &mut Vec<Box<Instance>>) -> Option<Box<Instance>> {
+    let this_thread = thread::current().id();
+    let own = idle.iter().rposition(|instance| instance.thread == this_thread);
+    let mut instance = own.map(|index| idle.swap_remove(index)).or_else(|| idle.pop())?;
+    instance.thread = this_thread;
+    Some(instance)
 }
 
 impl Runtime {
@@ -155,7 +166,7 @@ impl Runtime {
         loop {
             let (idle, missed, generation) = {
                 let Shared { catalog, idle } = &mut *lock(&self.shared);
-                match idle.pop().filter(|instance| instance.generation >= catalog.floor) {
+                match take_warmest(idle).filter(|instance| instance.generation >= catalog.floor) {
                     Some(current) if current.generation == catalog.generation => return Ok(current),
                     behind => {
                         let missed = catalog.since(behind.as_ref().map_or(0, |instance| instance.generation));

@@ -8,6 +8,7 @@ use crate::json::{self, Arena, FieldPath};
 use crate::ownership::preview;
 use crate::review::{Request, decide};
 use crate::rule::Report;
+use crate::sort::sort_by;
 use crate::store::facts::Facts;
 use crate::store::{BUNDLE_INVALID, Store};
 use crate::{footprint, placement, registry, selector};
@@ -117,7 +118,7 @@ impl Engine {
     /// Every rule, in the order of their ids.
     pub fn rules() -> Vec<RuleInfo> {
         let mut rules: Vec<_> = registry::rules().map(|rule| rule.info()).collect();
-        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        sort_by(&mut rules, |a, b| a.id.cmp(&b.id));
         rules.dedup();
         rules
     }

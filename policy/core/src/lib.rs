@@ -23,6 +23,7 @@ mod review;
 mod rule;
 mod selector;
 mod shape;
+mod sort;
 mod store;
 mod words;
 

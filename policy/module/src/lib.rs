@@ -7,3 +7,7 @@
 
 mod component;
 mod wapc;
+
+/// Faster and smaller than the standard library's allocator.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

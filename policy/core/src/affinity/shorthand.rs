@@ -1,7 +1,5 @@
 //! The annotation `usher.dev/affinity`, which expands to a term over the pod's own workload.
 
-use std::collections::BTreeSet;
-
 use super::numeric::labels::is_derived;
 use super::terms::{Force, Pull, Term, pod_terms};
 use crate::api::Level;
@@ -200,9 +198,9 @@ fn selector_for(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
     let (labels, chosen) = (pod.labels(), pod.annotations().get(LABELS));
     let mut identity = labels.sorted_members();
     if let Some(keys) = chosen.as_str() {
-        let mut keys: BTreeSet<_> = keys.split(',').map(str::trim).collect();
+        let mut keys: crate::Set<_> = keys.split(',').map(str::trim).collect();
         identity.retain(|label| keys.remove(label.key()));
-        if let Some(missing) = keys.first() {
+        if let Some(missing) = keys.iter().min() {
             return Err(Mistake::new(
                 chosen,
                 format!("the pod has no label {missing:?}"),

@@ -9,6 +9,7 @@ mod path;
 mod print;
 mod scan;
 
+use crate::sort::sort_by;
 use std::cell::Cell;
 
 pub(crate) use bumpalo::Bump as Arena;
@@ -249,7 +250,7 @@ impl<'a> Json<'a> {
     /// The members that are not null, by name.
     pub(crate) fn sorted_members(self) -> Vec<Self> {
         let mut members: Vec<_> = self.members().filter(|member| member.is_set()).collect();
-        members.sort_by_key(|member| member.key());
+        sort_by(&mut members, |a, b| a.key().cmp(b.key()));
         members
     }
 }

@@ -24,14 +24,14 @@ pub(crate) fn parse<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Json<'a>, S
 }
 
 pub(crate) fn parse_text<'a>(arena: &'a Arena, text: &'a str) -> Result<Json<'a>, SyntaxError> {
-    let mut scanner = Scanner { arena, text, at: 0 };
-    scanner.document().map_err(|problem| SyntaxError { problem, offset: scanner.at })
+    let mut scanner = Scanner { arena, rest: text };
+    scanner.document().map_err(|problem| SyntaxError { problem, offset: text.len() - scanner.rest.len() })
 }
 
 struct Scanner<'a> {
     arena: &'a Arena,
-    text: &'a str,
-    at: usize,
+    /// Cutting known bytes off its front needs no check of character boundaries, as slicing by offsets would.
+    rest: &'a str,
 }
 
 type Scanned<T> = Result<T, &'static str>;
@@ -48,7 +48,7 @@ impl<'a> Scanner<'a> {
             let mut node = Node::after(self.arena, [open, last], key, kind, text);
             (last, keys) = (Some(node), keys | key_bit(key));
             if matches!(kind, Kind::Object | Kind::Array) {
-                if self.peek() != closer(kind == Kind::Object) {
+                if !self.take(closer(kind == Kind::Object)) {
                     depth += 1;
                     if depth > MAX_DEPTH {
                         return Err("more than 1000 levels of nesting");
@@ -58,21 +58,20 @@ impl<'a> Scanner<'a> {
                     continue;
                 }
                 self.close(node);
-            } else if self.byte() == b',' && depth > 0 {
+            } else if let Some(rest) = self.rest.strip_prefix(',').filter(|_| depth > 0) {
                 // The usual case, which need not enter the loop below.
-                self.at += 1;
+                self.rest = rest;
                 continue;
             }
             loop {
-                let next = self.peek();
                 let Some(parent) = open else {
-                    return if self.at == self.text.len() { Ok(Json(Some(node))) } else { Err("text after the value") };
+                    self.rest = skip_space(self.rest);
+                    return if self.rest.is_empty() { Ok(Json(Some(node))) } else { Err("text after the value") };
                 };
-                if next == b',' {
-                    self.at += 1;
+                if self.take(',') {
                     break;
                 }
-                if next != closer(is_object) {
+                if !self.take(closer(is_object)) {
                     return Err("expected a comma or a closing bracket");
                 }
                 parent.last.set(last);
@@ -86,91 +85,83 @@ impl<'a> Scanner<'a> {
 
     /// An open container's text runs to the end of the input; this cuts it at its bracket.
     #[inline(always)]
-    fn close(&mut self, node: &Node<'a>) {
-        self.at += 1;
-        let rest = node.text.get();
-        node.text.set(rest.get(..rest.len() - (self.text.len() - self.at)).unwrap_or_default());
+    fn close(&self, node: &Node<'a>) {
+        let text = node.text.get();
+        node.text.set(text.get(..text.len() - self.rest.len()).unwrap_or_default());
     }
 
+    /// Moves past any white space, and past `mark` if it is next.
     #[inline(always)]
-    fn byte(&self) -> u8 {
-        self.text.as_bytes().get(self.at).copied().unwrap_or(0)
-    }
-
-    /// The next byte that is not white space; 0 at the end.
-    #[inline(always)]
-    fn peek(&mut self) -> u8 {
-        let byte = self.byte();
-        if byte > b' ' {
-            return byte;
+    fn take(&mut self, mark: char) -> bool {
+        if let Some(rest) = self.rest.strip_prefix(mark) {
+            self.rest = rest;
+            return true;
         }
-        self.at = skip_space(self.text.as_bytes(), self.at);
-        self.byte()
+        self.skip_space();
+        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
 
     #[inline(always)]
-    fn slice(&self, start: usize) -> &'a str {
-        self.text.get(start..self.at).unwrap_or_default()
+    fn skip_space(&mut self) {
+        if self.rest.bytes().next().is_some_and(|byte| byte <= b' ') {
+            self.rest = skip_space(self.rest);
+        }
     }
 
     #[inline(always)]
     fn key(&mut self) -> Scanned<&'a str> {
-        if self.peek() != b'"' {
+        if !self.take('"') {
             return Err("expected a quoted key");
         }
         let key = self.string()?;
-        if self.peek() != b':' {
-            return Err("expected a colon");
-        }
-        self.at += 1;
-        Ok(key)
+        if self.take(':') { Ok(key) } else { Err("expected a colon") }
     }
 
     /// A whole scalar, or the opening bracket of a container.
     #[inline(always)]
     fn value_start(&mut self) -> Scanned<(Kind, &'a str)> {
-        match self.peek() {
-            b'"' => Ok((Kind::String, self.string()?)),
-            bracket @ (b'{' | b'[') => {
-                let rest = self.text.get(self.at..).unwrap_or_default();
-                self.at += 1;
-                Ok((if bracket == b'{' { Kind::Object } else { Kind::Array }, rest))
-            }
-            _ => {
-                let start = self.at;
-                let (kind, length) = literal(self.text.as_bytes().get(start..).unwrap_or_default())?;
-                self.at += length;
-                Ok((kind, self.slice(start)))
+        if self.take('"') {
+            return Ok((Kind::String, self.string()?));
+        }
+        let start = self.rest;
+        for (bracket, kind) in [('{', Kind::Object), ('[', Kind::Array)] {
+            if let Some(rest) = start.strip_prefix(bracket) {
+                self.rest = rest;
+                return Ok((kind, start));
             }
         }
+        let (kind, length) = literal(start.as_bytes())?;
+        let (text, rest) = start.split_at_checked(length).unwrap_or_default();
+        self.rest = rest;
+        Ok((kind, text))
     }
 
+    /// What follows an opening quote.
     #[inline(always)]
     fn string(&mut self) -> Scanned<&'a str> {
-        let start = self.at + 1;
-        self.at = next_special(self.text.as_bytes(), start);
-        if self.byte() != b'"' {
-            let (decoded, end) = unescape(self.arena, self.text, start)?;
-            self.at = end;
-            return Ok(decoded);
-        }
-        let plain = self.slice(start);
-        self.at += 1;
-        Ok(plain)
+        let end = next_special(self.rest.as_bytes(), 0);
+        let (text, rest) = if self.rest.as_bytes().get(end) == Some(&b'"')
+            && let Some((plain, rest)) = self.rest.split_at_checked(end)
+            && let Some(rest) = rest.strip_prefix('"')
+        {
+            (plain, rest)
+        } else {
+            unescape(self.arena, self.rest)?
+        };
+        self.rest = rest;
+        Ok(text)
     }
 }
 
 #[inline(always)]
-fn closer(is_object: bool) -> u8 {
-    if is_object { b'}' } else { b']' }
+fn closer(is_object: bool) -> char {
+    if is_object { '}' } else { ']' }
 }
 
 #[cold]
-fn skip_space(bytes: &[u8], mut at: usize) -> usize {
-    while matches!(bytes.get(at), Some(b' ' | b'\n' | b'\r' | b'\t')) {
-        at += 1;
-    }
-    at
+fn skip_space(text: &str) -> &str {
+    let spaces = text.bytes().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count();
+    text.get(spaces..).unwrap_or_default()
 }
 
 /// The kind and length of the number or word that `bytes` starts with.
@@ -197,18 +188,18 @@ fn literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
     Ok((Kind::Number, end))
 }
 
-/// Decodes the string whose contents begin at `start`, and says where it ends.
+/// Decodes the string whose contents `text` starts with, and gives what follows it too.
 #[cold]
-fn unescape<'a>(arena: &'a Arena, text: &str, start: usize) -> Scanned<(&'a str, usize)> {
+fn unescape<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> {
     let bytes = text.as_bytes();
     let mut decoded = bumpalo::collections::String::new_in(arena);
-    let mut at = start;
+    let mut at = 0;
     loop {
         let special = next_special(bytes, at);
         decoded.push_str(text.get(at..special).unwrap_or_default());
         at = special + 2;
         decoded.push(match bytes.get(special..) {
-            Some([b'"', ..]) => return Ok((decoded.into_bump_str(), special + 1)),
+            Some([b'"', ..]) => return Ok((decoded.into_bump_str(), text.get(special + 1..).unwrap_or_default())),
             Some([b'\\', same @ (b'"' | b'\\' | b'/'), ..]) => char::from(*same),
             Some([b'\\', b'n', ..]) => '\n',
             Some([b'\\', b't', ..]) => '\t',

@@ -6,6 +6,7 @@ use super::graph::{Graph, Id, Lead, is_container};
 use super::{FOREGROUND, ORPHAN};
 use crate::Map;
 use crate::api::{Affected, Fate, ObjectKey, Propagation};
+use crate::sort::sort;
 use crate::store::object::Body;
 use crate::words::{counted, listed};
 
@@ -187,10 +188,12 @@ impl<'g> Story<'g> {
         let unseen = involved()
             .flat_map(|id| self.standing_links(id))
             .filter(|&link| self.graph.links[link].lead == Lead::Unseen);
-        let unseen: std::collections::BTreeSet<_> = unseen
+        let mut unseen: Vec<_> = unseen
             .map(|link| self.graph.reference(link))
             .map(|owner| format!("{} {}", owner.kind, owner.name))
             .collect();
+        sort(&mut unseen);
+        unseen.dedup();
         let mut notes = Vec::new();
         if !bound.is_empty() {
             notes.push(format!(

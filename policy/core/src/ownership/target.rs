@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::api::{Failure, FailureCode};
 use crate::kube::kinds::{self, Resource, Scope};
+use crate::sort::sort_by;
 use crate::store::Objects;
 use crate::store::object::Object;
 use crate::words::{listed, nearest};
@@ -15,7 +16,7 @@ pub(super) fn find<'s>(objects: &'s Objects, target: &str, namespace: &str) -> R
     let get =
         |resource: &Resource| objects.get(&resource.group, &resource.kind, resource.namespace_for(namespace), name);
     let mut kinds: Vec<_> = objects.resources().filter(|resource| resource.answers_to(kind)).collect();
-    kinds.sort_by_key(|resource| (&resource.group, &resource.kind));
+    sort_by(&mut kinds, |a, b| (&a.group, &a.kind).cmp(&(&b.group, &b.kind)));
     kinds.dedup_by_key(|resource| (resource.group.clone(), resource.kind.clone()));
     // kubectl prefers a built-in kind. That is safe to follow unless the name exists as another kind too.
     let is_builtin = |resource: &Resource| kinds::builtin(&resource.group, &resource.kind).is_some();

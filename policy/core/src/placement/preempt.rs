@@ -6,6 +6,7 @@ use super::cluster::{Cluster, PODS};
 use super::filter::{Filters, Relief};
 use super::incoming::Incoming;
 use crate::Map;
+use crate::sort::sort_by;
 use crate::store::object::{Body, Object};
 
 /// Up to this many candidate nodes the scheduler tries them all.
@@ -88,10 +89,10 @@ impl Trial<'_> {
         if lower.is_empty() || !fits(&relief) {
             return None;
         }
-        lower.sort_by_key(rank);
+        sort_by(&mut lower, |a, b| rank(a).cmp(&rank(b)));
         let mut spent = Map::default();
         let mut lower: Vec<_> = lower.into_iter().map(|pod| (self.breaks_budget(pod, &mut spent), pod)).collect();
-        lower.sort_by_key(|&(violates, _)| !violates);
+        sort_by(&mut lower, |(a_violates, _), (b_violates, _)| b_violates.cmp(a_violates));
         lower.retain(|&(_, pod)| {
             self.shift(&mut relief, pod, -1);
             let must_go = !fits(&relief);
@@ -99,7 +100,7 @@ impl Trial<'_> {
             must_go
         });
         let mut victims: Vec<_> = lower.iter().map(|&(_, pod)| pod).collect();
-        victims.sort_by_key(rank);
+        sort_by(&mut victims, |a, b| rank(a).cmp(&rank(b)));
         (!victims.is_empty()).then(|| Eviction {
             node,
             victims,

@@ -7,6 +7,7 @@ use super::incoming::{Incoming, Spread};
 use super::model::PodTerm;
 use crate::affinity::terms::{Force, Pull};
 use crate::selector::Labels;
+use crate::sort::sort;
 use crate::store::object::Object;
 
 /// Why pods are counted.
@@ -167,7 +168,7 @@ fn spread_tally<'p>(cluster: &Cluster, pod: &'p Incoming<'p>, spread: &'p Spread
     let present =
         tally.domains.of_node.iter().zip(eligible).filter_map(|(domain, eligible)| domain.filter(|_| eligible));
     let mut emptiest: Vec<_> = present.map(|domain| (tally.counts[domain as usize], domain)).collect();
-    emptiest.sort_unstable();
+    sort(&mut emptiest);
     emptiest.dedup();
     let has_enough_domains = emptiest.len() as i64 >= spread.min_domains;
     emptiest.truncate(2);

@@ -9,6 +9,7 @@ use crate::api::Origin;
 use crate::json::Json;
 use crate::kube::kinds::Scope;
 use crate::selector::Test;
+use crate::sort::sort_by;
 use crate::store::Shelf;
 
 #[derive(Default)]
@@ -72,7 +73,8 @@ impl Presets {
             let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
             found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
         }
-        found.sort_unstable_by_key(|preset: &&Preset| (&*preset.name, preset.scope == Scope::Cluster));
+        let is_cluster_wide = |preset: &Preset| preset.scope == Scope::Cluster;
+        sort_by(&mut found, |a: &&Preset, b| (&a.name, is_cluster_wide(a)).cmp(&(&b.name, is_cluster_wide(b))));
         found.dedup_by(|a, b| std::ptr::eq(*a, *b));
         found
     }

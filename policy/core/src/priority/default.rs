@@ -7,6 +7,7 @@ use super::resolve::{CLASS_FIELD, FILLED_FIELDS, fill};
 use crate::api::Level;
 use crate::review::{Review, Setting};
 use crate::rule::{Authority, Rule, Step};
+use crate::sort::sort;
 use crate::store::facts::Unknown;
 
 pub(super) static UNUSABLE: Rule = Rule {
@@ -79,7 +80,7 @@ fn defaults_for<'a>(review: &Review<'a>) -> Result<Vec<&'a str>, Unknown<'a>> {
     for policy in review.policies().iter().filter(|policy| policy.priority.has_defaults()) {
         defaults.extend(policy.priority.entry_for(review)?.and_then(|entry| entry.default.as_deref()));
     }
-    defaults.sort_unstable();
+    sort(&mut defaults);
     defaults.dedup();
     Ok(defaults)
 }

@@ -6,6 +6,7 @@ use crate::api::{Exempted, Finding, Level, Severity, Verdict};
 use crate::ownership::permission::PERMISSION;
 use crate::policy::Claimant;
 use crate::rule::{Authority, Draft, Rule, Weight};
+use crate::sort::sort;
 
 pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
@@ -105,7 +106,7 @@ fn claimant<'a>(review: &Review<'a>, draft: &Draft) -> Claimant<'a> {
 fn audit_annotations(findings: &[Finding], exempted: &[Exempted]) -> Vec<(String, String)> {
     let mut annotations = Vec::new();
     let mut add = |key: &str, mut entries: Vec<&str>| {
-        entries.sort_unstable();
+        sort(&mut entries);
         entries.dedup();
         annotations.extend((!entries.is_empty()).then(|| (key.to_owned(), entries.join(", "))));
     };

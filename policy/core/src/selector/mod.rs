@@ -7,6 +7,7 @@ pub(crate) mod workload;
 use std::fmt;
 
 use crate::json::Json;
+use crate::sort::sort;
 
 /// Anything that has labels.
 pub(crate) trait Labels {
@@ -113,7 +114,7 @@ impl Values {
 impl<'v> FromIterator<&'v str> for Values {
     fn from_iter<I: IntoIterator<Item = &'v str>>(values: I) -> Self {
         let mut values: Vec<Box<str>> = values.into_iter().map(Box::from).collect();
-        values.sort_unstable();
+        sort(&mut values);
         values.dedup();
         Self(values.into())
     }
