@@ -13,7 +13,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// Less inlining and no unrolling keep the module under 1 MB, at a few percent of its speed.
 const CODEGEN: [&str; 4] = [
     "-Ctarget-feature=+simd128",
-    "-Cllvm-args=-inline-threshold=150",
+    "-Cllvm-args=-inline-threshold=130",
     "-Cllvm-args=-unroll-max-count=1",
     "-Cno-vectorize-loops",
 ];

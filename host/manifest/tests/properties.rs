@@ -145,10 +145,11 @@ fn a_list_read_item_by_item_equals_the_list_read_whole() {
         if has_errors(&manifest) || manifest.text().trim_start_matches("---").contains("---") {
             continue;
         }
-        let whole = parsed(&to_json(&bytes).expect(manifest.text()));
+        let text = manifest.text();
+        let whole = parsed(&to_json(&bytes).expect(text));
         if let Some(items) = whole["items"].as_array() {
             let specs: Vec<_> = manifest.objects().iter().map(|object| parsed(&object.json)["spec"].take()).collect();
-            assert_eq!(specs, items.iter().map(|item| item["spec"].clone()).collect::<Vec<_>>(), "{}", manifest.text());
+            assert_eq!(specs, items.iter().map(|item| item["spec"].clone()).collect::<Vec<_>>(), "{text}");
             compared += 1;
         }
     }
