@@ -305,3 +305,19 @@ fn a_large_file_that_is_no_manifest_is_skipped_in_a_folder() {
     scratch.sh("usher check .").exits(0).says("data.json: skipped");
     scratch.sh("usher check data.json").exits(2).says("larger than the limit");
 }
+
+#[test]
+fn a_broken_manifest_in_flow_style_is_not_skipped_in_a_folder() {
+    let scratch = Scratch::new();
+    scratch.write("pod.yaml", POD).write("flow.yaml", "---\n{\n  apiVersion: \"v1\",\n  kind: \"Pod\",\n");
+    scratch.sh("usher check .").exits(2).says("flow.yaml:");
+}
+
+#[test]
+fn review_goes_on_after_a_line_that_is_too_long() {
+    let review =
+        json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": create(&pod(json!({})))});
+    let lines = format!("{review}\n{}\n{review}\n", json!({"request": "x".repeat(17 << 20)}));
+    let done = Scratch::new().sh_with("usher review", lines).exits(2).says("<stdin>:2").says("limit of 16 MiB");
+    assert_eq!(done.stdout.lines().count(), 2);
+}

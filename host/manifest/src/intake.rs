@@ -2,10 +2,12 @@
 
 use std::io::{self, Read};
 
+use crate::blame::mistake_in_list;
 use crate::encoding;
 use crate::limits::DOCUMENT_BYTES;
 use crate::lines::skip_comments;
 use crate::list::Outline;
+use crate::parse::{Syntax, json};
 use crate::problem::{Fault, Problem};
 use crate::split::Split;
 
@@ -38,7 +40,10 @@ fn overrun(text: &str) -> Option<Fault> {
         None => [0..document.len(), 0..0, 0..0],
     };
     let oversized = last_parts.into_iter().find(|part| part.len() > DOCUMENT_BYTES)?;
-    let too_large = || Problem::Overrun.at(skip_comments(text, start + oversized.start));
-    // After a mistake in JSON nobody can tell where its objects end.
-    Some(split.json_mistake().unwrap_or_else(too_large))
+    // After a mistake nobody can tell where an object ends.
+    let mistake = match split.json_fault() {
+        Some(fault) => (*fault.problem != Problem::Json(json::UNFINISHED.into())).then(|| fault.clone()),
+        None => mistake_in_list(document, Syntax::Yaml).map(|fault| fault.shifted(start)),
+    };
+    Some(mistake.unwrap_or_else(|| Problem::Overrun.at(skip_comments(text, start + oversized.start))))
 }

@@ -18,6 +18,7 @@
 //! `object`. To rewrite a piece, `write` compares its tree with the patched value, edits the text, and reads the
 //! result again.
 
+mod blame;
 mod convert;
 mod encoding;
 mod intake;

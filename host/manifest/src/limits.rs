@@ -1,7 +1,7 @@
 //! How much input is accepted. Below these limits, time and memory are linear in the input.
 //!
-//! A List is read item by item, and then these limits apply to each item and the List may be of any size. That takes
-//! JSON, block YAML, or flow YAML with no comments between the items, and no anchors that items share.
+//! A List is read item by item, and then these limits apply to each item and the List may be of any size, unless
+//! its items share anchors.
 
 const MIB: usize = 1 << 20;
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
-use crate::lines::{line_end, next_line, skip_comments, spaces};
+use crate::lines::{line_end, line_start, next_line, skip_comments, spaces};
+use crate::parse::has_only_ordinary_characters;
 use crate::parse::json::after_double_quotes;
 use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
 
@@ -28,7 +29,16 @@ enum Opening {
 impl Outline {
     pub(crate) fn find(text: &str) -> Option<Self> {
         let start = skip_comments(text, if text.starts_with("---") { 3 } else { 0 });
-        if text[start..].starts_with('{') { Self::by_brackets(text, start) } else { Self::by_indentation(text) }
+        if text[start..].starts_with('{') {
+            return Some(Self::by_brackets(text, bracket_of_items(text, start)?));
+        }
+        let (key, after_colon) = key_of_items(text, start - line_start(text, start))?;
+        let value = skip_comments(text, after_colon);
+        if !text[value..].starts_with('[') {
+            return Self::by_indentation(text, key);
+        }
+        // Inside a block, a tab can be an error that the item on its own does not show.
+        Some(Self::by_brackets(text, value)).filter(|outline| !text[outline.cut.clone()].contains('\t'))
     }
 
     /// Whether the cut took the contents of the List's own `items`, and all of them.
@@ -44,15 +54,12 @@ impl Outline {
         }
     }
 
-    fn by_brackets(text: &str, start: usize) -> Option<Self> {
-        memmem::find(text.as_bytes(), b"items")?;
-        let follows_key = |at: usize| {
-            let key = text[..at].trim_ascii_end().strip_suffix(':').unwrap_or_default().trim_ascii_end();
-            key.ends_with("items") || key.ends_with("\"items\"")
+    fn by_brackets(text: &str, bracket: usize) -> Self {
+        // No parser sees what is between the items, so it must be sure to be harmless.
+        let after_spaces = |at: usize| {
+            let end = skip_comments(text, at);
+            if text[at..end].split('\t').all(has_only_ordinary_characters) { end } else { at }
         };
-        let (bracket, _) =
-            brackets(text, start).find(|&(at, depth)| depth == 2 && text[at..].starts_with('[') && follows_key(at))?;
-        let after_spaces = |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
         let mut items = Vec::new();
         let mut at = after_spaces(bracket + 1);
         while text[at..].starts_with('{')
@@ -65,11 +72,10 @@ impl Outline {
             }
             at = after_spaces(at + 1);
         }
-        Some(Self { items, cut: bracket + 1..at, opening: Opening::Bracket(bracket) })
+        Self { items, cut: bracket + 1..at, opening: Opening::Bracket(bracket) }
     }
 
-    fn by_indentation(text: &str) -> Option<Self> {
-        let key = if text.starts_with("items:") { 0 } else { memmem::find(text.as_bytes(), b"\nitems:")? + 1 };
+    fn by_indentation(text: &str, key: usize) -> Option<Self> {
         let mut starts = Vec::new();
         let mut dashes = None;
         let mut line = next_line(text, key);
@@ -91,6 +97,29 @@ impl Outline {
         let items = starts.windows(2).map(|bounds| bounds[0]..bounds[1]).collect();
         Some(Self { items, cut, opening: Opening::Key(key) })
     }
+}
+
+/// Where the key `items` starts and its colon ends, in a block mapping at `column`.
+fn key_of_items(text: &str, column: usize) -> Option<(usize, usize)> {
+    memmem::find_iter(text.as_bytes(), b"items").find_map(|word| {
+        let quotes = usize::from(text[..word].ends_with(['"', '\'']));
+        let (key, end) = (word - quotes, word + "items".len() + quotes);
+        let before = text[..key].trim_end_matches(' ');
+        let starts_line = key - before.len() == column && (before.is_empty() || before.ends_with('\n'));
+        (starts_line && text.as_bytes().get(end) == Some(&b':')).then_some((key, end + 1))
+    })
+}
+
+/// The bracket after the key `items`, in the flow mapping at `start`.
+fn bracket_of_items(text: &str, start: usize) -> Option<usize> {
+    memmem::find(text.as_bytes(), b"items")?;
+    let follows_key = |at: usize| {
+        let key = text[..at].trim_ascii_end().strip_suffix(':').unwrap_or_default().trim_ascii_end();
+        key.strip_suffix(['"', '\'']).unwrap_or(key).ends_with("items")
+    };
+    brackets(text, start)
+        .find(|&(at, depth)| depth == 2 && text[at..].starts_with('[') && follows_key(at))
+        .map(|(at, _)| at)
 }
 
 /// The object in the tree of an item whose text has this length, unless the item was cut in the wrong place.

@@ -4,7 +4,7 @@ use crate::limits;
 use crate::metadata::{self, wrong_type};
 use crate::problem::{Fault, Problem, excerpt};
 use crate::scalar::push_json_string;
-use crate::tree::{Kind, NodeId, ROOT, Tree};
+use crate::tree::{Kind, NodeId, Pair, ROOT, Tree};
 
 /// One object of a manifest, as kubectl would send it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +64,14 @@ pub(crate) fn classify(tree: &Tree) -> Result<Content, Fault> {
     let Some(kind) = kind.strip_suffix("List") else {
         return Err(Problem::ItemsOnObject(excerpt(kind)).at(tree.span(entry.key).start));
     };
+    let is_lost = |pair: &Pair| {
+        tree.text(pair.key) == "items"
+            && pair.key != entry.key
+            && tree.children(tree.target(pair.value)).next().is_some()
+    };
+    if let Some(lost) = tree.pairs(ROOT).find(is_lost) {
+        return Err(Problem::ReplacedItems.at(tree.span(lost.key).start));
+    }
     let items = tree.target(entry.value);
     if !matches!(tree.kind(items), Kind::Null | Kind::Sequence(_)) {
         return Err(wrong_type(tree, items, "items", "a list"));

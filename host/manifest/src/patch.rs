@@ -1,5 +1,7 @@
 //! JSON Patch (RFC 6902): `add`, `replace` and `remove`.
 
+use serde_json::value::RawValue;
+
 use crate::limits;
 use crate::locate::steps;
 use crate::parse::json::Numbers;
@@ -17,9 +19,12 @@ pub(crate) fn apply(target: &mut Value, patch: &str, numbers: Numbers) -> Result
     if patch.len() > limits::PATCH_BYTES {
         return Err(RewriteError::PatchTooLarge);
     }
-    let patch = Value::from_json(patch, numbers).map_err(|fault| malformed(&fault.problem.to_string()))?;
-    let Value::List(operations) = patch else { return Err(malformed("it must be a list of operations")) };
+    // One at a time, so that the limit on values holds for each and not for their sum.
+    let operations: Vec<&RawValue> =
+        serde_json::from_str(patch).map_err(|_| malformed("it must be a JSON list of operations"))?;
     for operation in operations {
+        let operation =
+            Value::from_json(operation.get(), numbers).map_err(|fault| RewriteError::InvalidResult(*fault.problem))?;
         let (path, change) = parse_operation(operation)?;
         if let Change::Add(value) | Change::Replace(value) = &change
             && steps(&path).count() + value.levels() > limits::NESTING

@@ -108,6 +108,12 @@ pub enum Problem {
     /// `items` on an object that is not a List.
     #[error("`items` makes kubectl read this {0:?} as a list and drop the object itself; remove or indent `items`")]
     ItemsOnObject(String),
+    /// A List has `items` twice.
+    #[error("`items` is given again, and kubectl silently drops the objects here; put them all into one list")]
+    ReplacedItems,
+    /// An alias that is not for its own item, in a List too large to be parsed whole.
+    #[error("a List this large is read item by item, so an item cannot use another's anchor; spell the alias out")]
+    SharedAnchor,
     /// A List in a List.
     #[error("a List cannot contain a List; move its items into the outer one")]
     NestedList,
@@ -156,7 +162,7 @@ impl Problem {
 
     /// Whether an item of a List may have this problem only because it is read without the others.
     pub(crate) fn is_about_aliases(&self) -> bool {
-        matches!(self, Self::UnknownAnchor(_) | Self::TooManyAliases)
+        matches!(self, Self::UnknownAnchor(_))
     }
 
     pub(crate) fn at(self, offset: usize) -> Fault {

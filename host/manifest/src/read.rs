@@ -6,6 +6,7 @@ use std::sync::Arc;
 use memchr::memchr_iter;
 use rayon::prelude::*;
 
+use crate::blame::mistake_in_list;
 use crate::limits;
 use crate::lines::Lines;
 use crate::list::{Outline, item_node};
@@ -102,15 +103,13 @@ impl File<'_> {
     /// Reads one document, taking from `spare` what its aliases need beyond their share.
     fn document(&self, piece: &Piece, spare: &mut usize) -> Result<Reading, Fault> {
         let text = &self.text[piece.range.clone()];
-        let of_item = match self.list_by_item(piece) {
-            Some(Ok(reading)) => return Ok(reading),
-            by_item => by_item.and_then(Result::err),
-        };
+        if let Some(reading) = self.list_by_item(piece) {
+            return reading;
+        }
         let in_file = |fault: Fault| fault.shifted(piece.range.start);
-        let tree = parse::parse(text, piece.syntax, *spare).map_err(|whole| {
-            // Without its broken item, the List could be of any size.
-            let is_the_cause = |fault: &Fault| whole.problem.is_about_size() && !fault.problem.is_about_aliases();
-            of_item.filter(is_the_cause).unwrap_or_else(|| in_file(whole))
+        let tree = parse::parse(text, piece.syntax, *spare).map_err(|fault| {
+            let mistake = fault.problem.is_about_size().then(|| mistake_in_list(text, piece.syntax));
+            in_file(mistake.flatten().unwrap_or(fault))
         })?;
         *spare -= tree.expansion.saturating_sub(parse::alias_share(text));
 
@@ -128,7 +127,7 @@ impl File<'_> {
         Ok(reading)
     }
 
-    /// Reads a List one item at a time. `None` or an error means that only parsing it whole can tell what it is.
+    /// Reads a List one item at a time. `None` means that only parsing it whole can tell what it is.
     fn list_by_item(&self, piece: &Piece) -> Option<Result<Reading, Fault>> {
         let text = &self.text[piece.range.clone()];
         let outline = Outline::find(text).filter(|outline| !outline.items.is_empty())?;
@@ -155,7 +154,7 @@ impl File<'_> {
                 match result? {
                     Ok(reading) => all.append(reading),
                     Err(fault) if fault.problem.is_about_size() => all.faults.push(fault),
-                    Err(fault) => return Some(Err(fault)),
+                    Err(_) => return None,
                 }
             }
         }

@@ -59,11 +59,11 @@ impl Split {
         }
     }
 
-    /// What is wrong with the last document as JSON, unless it is only unfinished.
-    pub(crate) fn json_mistake(&self) -> Option<Fault> {
+    /// What is wrong with the last document, if it is meant as JSON.
+    pub(crate) fn json_fault(&self) -> Option<&Fault> {
         let tried_as_yaml = self.broken_json.iter().filter(|(piece, _)| piece + 1 == self.pieces.len());
         let mut faults = self.faults.iter().chain(tried_as_yaml.map(|(_, fault)| fault));
-        faults.find(|fault| matches!(&*fault.problem, Problem::Json(cause) if cause != json::UNFINISHED)).cloned()
+        faults.find(|fault| matches!(*fault.problem, Problem::Json(_)))
     }
 
     fn json(&mut self, text: &str) {

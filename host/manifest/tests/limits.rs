@@ -98,6 +98,8 @@ fn a_long_file_is_read_whole_in_every_layout() {
         ("", "kind: A\na: FILLER\n", "---\n", ""),
         ("", r#"{"kind":"A","a":"FILLER"}"#, "\n", ""),
         ("items:\n", "- kind: A\n  a: FILLER\n", "", "kind: List\n"),
+        ("  kind: List\n  'items':\n", "  - kind: A\n    a: FILLER\n", "", ""),
+        ("kind: List\nitems: [ # 注\n", "{kind: A, a: FILLER}", ", # c\n", "\n# c\n]\n"),
         (r#"{"items":["#, r#"{"kind":"A","a":"FILLER"}"#, ",", r#"],"kind":"List"}"#),
         ("---\n{\n  items: [", "{\n    kind: \"A\",\n    a: \"FILLER\",\n  }", ", ", "],\n  kind: \"List\",\n}\n"),
     ] {
@@ -108,9 +110,23 @@ fn a_long_file_is_read_whole_in_every_layout() {
 }
 
 #[test]
-fn a_broken_item_is_blamed_rather_than_the_size_of_its_list() {
-    let items = format!("- kind: A\n  a: {}\n", "x".repeat(DOCUMENT_BYTES / 2)).repeat(2);
-    assert_eq!(problems(&format!("kind: List\nitems:\n- kind: A\n  a: .inf\n{items}"))[0].0, 4);
-    let with_shared_anchor = format!("kind: List\nitems:\n- &a {{kind: A}}\n- *a\n{items}");
-    assert_eq!(problems(&with_shared_anchor), [(1, Problem::TooLarge)]);
+fn a_mistake_is_blamed_rather_than_the_size_of_its_list() {
+    let filler = "x".repeat(DOCUMENT_BYTES / 8);
+    let (block, flow) = (format!("- {{kind: A, a: \"{filler}\"}}\n"), format!("{{kind: A, a: \"{filler}\"}},\n"));
+    for (start, item, mistake, end, cause) in [
+        ("kind: List\nitems:\n", &block, "- {kind: A, a: .inf}\n", "", "a number that JSON cannot hold"),
+        ("kind: List\nitems:\n", &block, "\t- kind: A\n", "", "a tab"),
+        ("kind: List\nitems:\n", &block, "- *a\n", "", "another's anchor"),
+        ("---\n{kind: List, items: [\n", &flow, "{kind: A, a: \"x, b: \"y\"},\n", "]}", "a missing comma"),
+    ] {
+        // Early it stops the reading, and late it is found in the whole text.
+        for (before, after) in [(1, 9), (8, 0)] {
+            let text = [start, &item.repeat(before), mistake, &item.repeat(after), end].concat();
+            let found = problems_of(&Manifest::read_from(text.as_bytes()).unwrap());
+            assert!(
+                matches!(&found[..], [(line, problem)] if *line == 3 + before && problem.to_string().contains(cause)),
+                "{mistake} {found:?}"
+            );
+        }
+    }
 }

@@ -12,6 +12,7 @@ const SAMPLES: &[&str] = &[
     "{\n  \"kind\": \"A\",\n  \"spec\": {\n    \"a\": [\n      1,\n      {}\n    ],\n    \"b\": null\n  }\n}\n{\"kind\":\"B\",\"spec\":{\"a\":[1,2]}}",
     "apiVersion: v1\nitems:\n- spec:\n    a: 1\n# c\n- kind: B\n  spec: {a: [1]}\n-\n  spec:\n    t: |-\n      x\nkind: PodList\n",
     "---\n{\n  items: [{\n    kind: \"A\", # ]\n    spec: {a: 'it''s }', b: it's, c: \"\\\"{\"},\n  }, {kind: B, spec: [x#]},],\n  kind: List,\n}\n",
+    " kind: List\n \"items\": [ # c\n  {kind: A, spec: {a: , b, c: [ # d\n ]}}, # e\n  {kind: B, spec: two\n   lines}]\n",
     "kind: List\nitems:\n  - &o\n    kind: A\n    spec: &s\n      a: [1]\n  - *o\n  - {kind: B, spec: *s}\n",
     "{\"kind\": \"AList\", \"items\": [{\"spec\": {\"a\": 1}}, {\"kind\": \"B\", \"spec\": [[], 2]}]}\n---\n---\n\u{feff}kind: C\nspec: x\n",
 ];

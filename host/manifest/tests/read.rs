@@ -43,6 +43,8 @@ fn errors_have_their_line_and_cause() {
         ("a: !!int x\n", 5, Problem::WrongTag("int".into())),
         ("a: \u{1b}\n", 5, Problem::ControlCharacter('\u{1b}')),
         ("---\nkind: List\nitems:\n- kind: A\n- {}\n", 9, Problem::ItemWithoutKind),
+        ("---\nkind: List\nitems:\n- kind: A\nitems:\n- kind: B\n", 7, Problem::ReplacedItems),
+        ("---\n{kind: List, items: [{kind: A}], <<: {items: null}}\n", 6, Problem::ReplacedItems),
         ("---\nkind: List\nitems:\n- kind: List\n  items: []\n", 8, Problem::NestedList),
     ] {
         assert_eq!(problems(&format!("{POD}{rest}")), [(line, problem)], "{rest}");

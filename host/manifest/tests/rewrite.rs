@@ -78,6 +78,39 @@ fn flow_stays_flow() {
 }
 
 #[test]
+fn empty_values_and_brackets_keep_the_comments_around_them() {
+    let with = |entry: &str| format!("m: {{\n  # c\n  a: 'x', # d\n  {entry}\n}}\n");
+    for (before, path, after) in [
+        ("b: ,", "/m/b", "b: 1,"),
+        ("b,", "/m/b", "b: 1,"),
+        ("b:", "/m/b", "b: 1"),
+        ("b: ,", "/m/c", "b: ,\n  c: 1,"),
+        ("b:", "/m/c", "b: ,\n  c: 1"),
+        ("b: [ # e\n  ]", "/m/b/-", "b: [1 # e\n  ]"),
+    ] {
+        check(&with(before), &[add(path, "1")], &with(after));
+    }
+}
+
+#[test]
+fn kyaml_stays_kyaml() {
+    let list = |fields: &str| {
+        let item = format!("{{\n    kind: \"A\",\n    l: [{{\n      a: \"x\",\n    }}{fields}\n  }}");
+        format!("---\n{{\n  items: [{item}],\n  kind: \"List\",\n}}\n")
+    };
+    let operations = [add("/l/-", r#"{"b":"y"}"#), add("/m", r#"[{"c":"z"},{"d":[1]}]"#)];
+    let added = ", {\n      b: \"y\",\n    }],\n    m: [{\n      c: \"z\",\n    }, {\n      d: [\n        1,\n      ],\n    }],";
+    assert_eq!(rewrite(&list("],"), 0, &operations).unwrap(), list(added));
+}
+
+#[test]
+fn a_patch_may_have_more_values_than_a_document() {
+    let operations = vec![add("/l/-", "1"); limits::VALUES / 5];
+    let patched = apply_patch(r#"{"l":[]}"#, &format!("[{}]", operations.join(","))).unwrap();
+    assert_eq!(patched.matches('1').count(), operations.len());
+}
+
+#[test]
 fn anchors_and_aliases_do_not_change_each_other() {
     let shared = "a: &x\n  k: v # c\nb: *x\nc:\n  <<: *x\n";
     check(shared, &[add("/a/m", "1")], "a: &x\n  k: v # c\n  m: 1\nb:\n  k: v\nc:\n  <<:\n    k: v\n");

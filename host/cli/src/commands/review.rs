@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use usher_manifest::{Manifest, limits};
 use usher_runtime::{Phase, Verdict};
@@ -76,6 +76,7 @@ impl Answering<'_> {
     /// Answers line by line for as long as each line is a whole review, so that it can serve a pipe.
     fn stream(&mut self, name: &str, stream: impl Read) -> Result<()> {
         let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, stream), Vec::new());
+        let seen_before = self.seen;
         for number in 1.. {
             if reader.buffer().is_empty() {
                 output::unless_pipe_closed(self.out.flush())?;
@@ -85,9 +86,14 @@ impl Answering<'_> {
             }
             match self.judge_line(name, number, &line) {
                 Some(Err(_)) if !is_json(&line) => {
+                    let is_by_line = line.len() == LONGEST_LINE && self.seen > seen_before;
                     // Blank lines stand in for those that are answered, to keep the numbers.
                     line.splice(..0, std::iter::repeat_n(b'\n', number - 1));
-                    return self.rest(name, line, reader);
+                    return if is_by_line {
+                        self.lines(name, line.chain(reader))
+                    } else {
+                        self.rest(name, line, reader)
+                    };
                 }
                 judged => judged.map_or(Ok(()), |result| self.answer(result))?,
             }
@@ -122,7 +128,12 @@ impl Answering<'_> {
         let (mut line, mut number) = (Vec::new(), 0);
         while read_line(&mut reader, &mut line)? {
             number += 1;
-            ensure!(line.len() < LONGEST_LINE, "line {number} is longer than the limit of {} MiB", LONGEST_LINE >> 20);
+            if line.len() == LONGEST_LINE && !line.ends_with(b"\n") {
+                let message = format!("the review is longer than the limit of {} MiB", LONGEST_LINE >> 20);
+                self.answer(Err(Problem::error(name, Some(number), message)))?;
+                reader.skip_until(b'\n')?;
+                continue;
+            }
             self.judge_line(name, number, &line).map_or(Ok(()), |result| self.answer(result))?;
         }
         Ok(())

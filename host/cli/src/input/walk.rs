@@ -88,7 +88,10 @@ fn why_skipped(root: &Path, file: &Path, purpose: Purpose) -> Option<&'static st
 pub(super) fn mentions_api_version(text: &str) -> bool {
     // Without its zero bytes, UTF-16 that lacks a byte order mark reads as ASCII.
     let text = text[..text.floor_char_boundary(1 << 16)].replace('\0', "");
-    let is_top_key = |before: &str| before.is_empty() || before.ends_with(['\n', '"', '{', '\u{FEFF}', '\u{FFFD}']);
+    let is_top_key = |before: &str| {
+        let is_in_braces = before.trim_ascii_end().ends_with(['{', ',']);
+        is_in_braces || before.is_empty() || before.ends_with(['\n', '"', '\u{FEFF}', '\u{FFFD}'])
+    };
     text.match_indices("apiVersion").any(|(at, key)| {
         let value = text[at + key.len()..].trim_start_matches(['"', '\'', ':', ' ']);
         is_top_key(&text[..at]) && !value.starts_with(|first: char| first.is_ascii_digit())

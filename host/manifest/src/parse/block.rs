@@ -28,7 +28,7 @@ pub(super) fn parse(text: &str) -> Option<Tree> {
 }
 
 /// No tabs, control characters, byte order marks or line breaks other than LF and CRLF.
-fn has_only_ordinary_characters(text: &str) -> bool {
+pub(crate) fn has_only_ordinary_characters(text: &str) -> bool {
     // No early exit, so that the loop is vectorised.
     let ascii = text.bytes().fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
     ascii

@@ -7,6 +7,8 @@ pub(crate) mod json;
 mod quirks;
 mod yaml;
 
+pub(crate) use block::has_only_ordinary_characters;
+
 use crate::limits;
 use crate::lines::skip_comments;
 use crate::problem::{Fault, Problem};

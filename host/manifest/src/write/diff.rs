@@ -146,7 +146,7 @@ impl<'a> Differ<'a> {
         Some((Vec::new(), fates))
     }
 
-    /// The members of a collection, unless it is empty or in a form too rare to edit (`? key`, `[a: b]`, `{a}`).
+    /// The members of a collection, unless it is empty or in a form too rare to edit (`? key`, `[a: b]`).
     fn members(&self, node: NodeId) -> Option<(Frame<'a>, Vec<Member<'a>>)> {
         let (tree, text) = (self.tree, self.splices.text);
         let (Kind::Mapping(layout) | Kind::Sequence(layout)) = tree.kind(node) else { return None };
@@ -167,12 +167,21 @@ impl<'a> Differ<'a> {
             for pair in tree.pairs(node) {
                 let key = tree.span(pair.key);
                 let explicit = text[..key.start].trim_end_matches(' ').ends_with('?');
-                let unwritten = layout == Layout::Flow && tree.span(pair.value).is_empty();
-                if explicit || unwritten || self.is_stale_alias(pair.key) {
+                if explicit || self.is_stale_alias(pair.key) {
                     return None;
                 }
-                let slot = Slot::Key { from: after(':', key.end)? + 1, column };
-                members.push(member(key.start, pair.key, pair.value, slot));
+                let from = after(':', key.end).map(|colon| colon + 1);
+                if layout == Layout::Flow && tree.span(pair.value).is_empty() {
+                    let (slot, end) = Slot::unwritten(text, key.clone(), from);
+                    members.push(Member {
+                        span: key.start..end,
+                        nodes: pair.key..pair.value + 1,
+                        value: pair.value,
+                        slot,
+                    });
+                } else {
+                    members.push(member(key.start, pair.key, pair.value, Slot::Key { from: from?, column }));
+                }
             }
         } else {
             for item in tree.children(node) {
@@ -184,7 +193,7 @@ impl<'a> Differ<'a> {
             }
         }
         let frame = match members.last()?.slot {
-            Slot::Flow(indent) => Frame::Flow(indent),
+            Slot::Flow(indent) | Slot::Unwritten { indent, .. } => Frame::Flow(indent),
             _ => Frame::Block(column),
         };
         Some((frame, members))

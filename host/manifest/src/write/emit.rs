@@ -33,6 +33,8 @@ pub(crate) struct Style<'a> {
     pub(crate) gap: &'a str,
     /// One level of indentation inside brackets.
     pub(crate) flow_indent: &'a str,
+    /// As `-o kyaml` writes: a comma ends every line, and the mappings of a list touch.
+    pub(crate) kyaml: bool,
 }
 
 impl Style<'_> {
@@ -46,6 +48,7 @@ impl Style<'_> {
         quoting: Quoting::WhereNeeded,
         gap: " ",
         flow_indent: "  ",
+        kyaml: false,
     };
 
     /// Starts a new line at `column`.
@@ -123,6 +126,14 @@ impl Style<'_> {
             Value::String(text) => {
                 return push_string(out, text, self.quoting == Quoting::WhereNeeded && is_plain_in_flow(text));
             }
+            Value::List(items) if self.kyaml && items.iter().all(|item| matches!(item, Value::Map(_))) => {
+                out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    out.extend((index > 0).then_some(", "));
+                    self.flow(out, item, indent);
+                }
+                return out.push(']');
+            }
             Value::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
             Value::Map(map) => (['{', '}'], map.iter().map(|(key, value)| (Some(key.as_str()), value)).collect()),
         };
@@ -136,6 +147,7 @@ impl Style<'_> {
             self.flow_member(out, key, value, inner.as_deref());
         }
         if indent.is_some() && !members.is_empty() {
+            out.extend(self.kyaml.then_some(','));
             self.flow_break(out, indent);
         }
         out.push(brackets[1]);

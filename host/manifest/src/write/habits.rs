@@ -29,6 +29,8 @@ pub(super) fn style<'a>(text: &'a str, tree: &Tree, syntax: Syntax, newline: &'a
         }
     }
     style.flow_indent = flow_indent(text, tree, ROOT).unwrap_or("  ");
+    let inside = text[tree.span(ROOT)].strip_suffix('}').filter(|_| tree.kind(ROOT) == Kind::Mapping(Layout::Flow));
+    style.kyaml = inside.is_some_and(|inside| inside.trim_ascii_end().ends_with(','));
     style
 }
 

@@ -22,6 +22,17 @@ pub(super) enum Slot<'a> {
     Dash { from: usize, column: usize },
     /// Inside brackets, on a line of its own if there is an indentation.
     Flow(Option<&'a str>),
+    /// Left out inside braces, where it would stand after `lead` in place of the spaces from `from` to `to`.
+    Unwritten { lead: &'static str, from: usize, to: usize, indent: Option<&'a str> },
+}
+
+impl<'a> Slot<'a> {
+    /// The slot of a key with no value and perhaps no colon, and where the entry ends.
+    pub(super) fn unwritten(text: &'a str, key: Range<usize>, after_colon: Option<usize>) -> (Self, usize) {
+        let (lead, from) = after_colon.map_or((": ", key.end), |from| (" ", from));
+        let to = Some(from + spaces(text, from)).filter(|&to| text[to..].starts_with([',', '}'])).unwrap_or(from);
+        (Self::Unwritten { lead, from, to, indent: own_line_indent(text, key.start) }, to)
+    }
 }
 
 /// How the members of a collection are set apart.
@@ -88,6 +99,16 @@ impl<'a> Splices<'a> {
             }
             (_, Value::String(new)) if !is_block && source.starts_with('"') => {
                 self.put(span, |_, out| push_string(out, new, false));
+            }
+            (Slot::Unwritten { lead, from, to, indent }, _) => self.put(from..to, |style, out| {
+                out.push_str(lead);
+                style.flow(out, value, indent);
+            }),
+            // All that it holds is a comment, which stays.
+            _ if is_flow && !has_children && source.contains('#') && value.has_children() => {
+                self.put(span.start..tree.body(node) + 1, |style, out| style.flow(out, value, None));
+                let closer = self.edits.last_mut().and_then(|(_, new)| new.pop());
+                self.edits.push((span.end - 1..span.end, closer.into_iter().collect()));
             }
             (Slot::Flow(indent), _) => self.put(span, |style, out| style.flow(out, value, indent)),
             (Slot::Root(_), _) if is_flow => {
@@ -164,11 +185,24 @@ impl<'a> Splices<'a> {
     ) {
         let style = self.style_beside(member.start);
         let mut new = String::new();
+        // Items that touch, as in `}, {`, are each as deep as their closing brace.
+        let inner = match frame {
+            Frame::Flow(None) if self.text[member.clone()].starts_with('{') => {
+                Frame::Flow(own_line_indent(self.text, self.text.floor_char_boundary(member.end - 1)))
+            }
+            _ => frame,
+        };
         for &addition in additions {
             write_separator(&style, &mut new, frame);
-            write_member(&style, &mut new, frame, addition);
+            write_member(&style, &mut new, inner, addition);
         }
         let mut at = member.end;
+        // `key:,` would be one word.
+        let ends_in_colon =
+            self.text[..at].ends_with(':') && self.edits.last().is_none_or(|(range, _)| range.end != at);
+        if ends_in_colon && matches!(frame, Frame::Flow(_)) {
+            self.edits.push((at..at, " ".into()));
+        }
         match frame {
             Frame::Block(_) => at = line_end(self.text, at),
             Frame::Flow(Some(_)) if next_stays => {
