@@ -2,8 +2,8 @@
 
 use crate::json::Json;
 use crate::review::Review;
-use crate::shape::Shape::{self, Any, Open};
-use crate::shape::TEXTS;
+use crate::shape::Shape::{self, Any};
+use crate::shape::{TEXTS, open};
 
 pub(super) const GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
@@ -35,8 +35,8 @@ impl<'a> Machine<'a> {
     /// The mode's own type is checked with its value.
     pub(super) fn shape(self) -> &'static Shape {
         match self.ids_field {
-            "affinitygroupids" => &Open(&[("affinity", Any), ("affinitygroupids", TEXTS)]),
-            _ => &Open(&[("affinity", Any), ("affinityGroupIDs", TEXTS)]),
+            "affinitygroupids" => &const { open(&[("affinity", Any), ("affinitygroupids", TEXTS)]) },
+            _ => &const { open(&[("affinity", Any), ("affinityGroupIDs", TEXTS)]) },
         }
     }
 

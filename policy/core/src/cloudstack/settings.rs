@@ -4,10 +4,11 @@ use crate::json::Json;
 use crate::policy::read::contradiction;
 use crate::policy::{Policies, Policy};
 use crate::rule::RuleReport;
-use crate::shape::Shape::{self, Closed, Text};
+use crate::shape::Shape::{self, Text};
+use crate::shape::closed;
 
 pub(crate) const SHAPE: Shape =
-    Closed(&[("version", Text), ("groups", Closed(&[("soft-pro", Text), ("soft-anti", Text)]))]);
+    closed(&[("version", Text), ("groups", closed(&[("soft-pro", Text), ("soft-anti", Text)]))]);
 
 type Version = [u32; 4];
 

@@ -1,6 +1,7 @@
 //! Changes a parsed object in place and keeps the JSON Patch that says the same.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use super::path::write_pointer_token;
 use super::print::write_escaped;
@@ -10,7 +11,7 @@ struct Operation<'a> {
     /// What was done to `value`. If it has been removed since, an addition or replacement is void.
     verb: State,
     /// Where its path stands in [`Log::paths`].
-    path: std::ops::Range<usize>,
+    path: Range<usize>,
     /// Printed last of all, so that it holds what was put into it later.
     value: &'a Node<'a>,
 }
@@ -19,7 +20,11 @@ struct Operation<'a> {
 struct Log<'a> {
     operations: Vec<Operation<'a>>,
     paths: String,
+    trail: Trail<'a>,
 }
+
+/// The containers in the last path, each with where its own path stands. The next path likely shares some.
+type Trail<'a> = Vec<(&'a Node<'a>, Range<usize>)>;
 
 /// Edits are visible at once to every [`Json`] of the object. One that changes nothing is not logged.
 pub(crate) struct Editor<'a> {
@@ -108,6 +113,8 @@ impl<'a> Editor<'a> {
     pub(crate) fn remove(&self, value: Json<'a>) {
         let Some((node, parent)) = value.0.and_then(|node| Some((node, node.parent?))) else { return };
         self.record(State::Removed, node);
+        // Later items move up, so their paths no longer hold.
+        self.log.borrow_mut().trail.clear();
         let (previous, next) = (node.previous.get(), node.next.get());
         previous.map_or(&parent.first, |previous| &previous.next).set(next);
         next.map_or(&parent.last, |next| &next.previous).set(previous);
@@ -143,10 +150,11 @@ impl<'a> Editor<'a> {
         if is_carried {
             return;
         }
-        let Log { operations, paths } = &mut *self.log.borrow_mut();
+        let Log { operations, paths, trail } = &mut *self.log.borrow_mut();
         if operations.is_empty() {
             operations.reserve(32);
             paths.reserve(1024);
+            trail.reserve(16);
         }
         let is_appended = verb == State::Added && node.parent.is_some_and(|parent| parent.kind.get() == Kind::Array);
         let follows = |last: &&Operation<'a>| {
@@ -156,7 +164,7 @@ impl<'a> Editor<'a> {
             operations.last().filter(|last| is_appended && follows(last)).map(|last| last.path.clone()).unwrap_or_else(
                 || {
                     let start = paths.len();
-                    write_pointer(paths, node, is_appended);
+                    write_pointer(paths, trail, node, is_appended);
                     start..paths.len()
                 },
             );
@@ -203,9 +211,16 @@ impl Operation<'_> {
     }
 }
 
-fn write_pointer<'a>(out: &mut String, node: &'a Node<'a>, appended: bool) {
-    let Some(parent) = node.parent_within_object() else { return };
-    write_pointer(out, parent, false);
+fn write_pointer<'a>(out: &mut String, trail: &mut Trail<'a>, node: &'a Node<'a>, appended: bool) {
+    let Some(parent) = node.parent_within_object() else { return trail.clear() };
+    let start = out.len();
+    if let Some((depth, (_, path))) = trail.iter().enumerate().rfind(|(_, (known, _))| std::ptr::eq(*known, parent)) {
+        out.extend_from_within(path.clone());
+        trail.truncate(depth + 1);
+    } else {
+        write_pointer(out, trail, parent, false);
+        trail.push((parent, start..out.len()));
+    }
     out.push('/');
     if parent.kind.get() == Kind::Object {
         write_pointer_token(out, node.key);

@@ -17,6 +17,7 @@ pub(crate) use edit::Editor;
 pub(crate) use parse::{SyntaxError, parse, parse_text};
 pub(crate) use path::FieldPath;
 pub(crate) use print::{quoted, write_quoted, write_separated};
+pub(crate) use scan::positions_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {

@@ -1,6 +1,6 @@
 //! A strict RFC 8259 parser that needs no stack.
 
-use super::scan::next_special;
+use super::scan::{next_special, special_within};
 use super::{Arena, Json, Kind, Node, key_bit};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
@@ -139,14 +139,14 @@ impl<'a> Scanner<'a> {
     /// What follows an opening quote.
     #[inline(always)]
     fn string(&mut self) -> Scanned<&'a str> {
-        let end = next_special(self.rest.as_bytes(), 0);
-        let (text, rest) = if self.rest.as_bytes().get(end) == Some(&b'"')
+        let (text, rest) = if let Some(end) = self.rest.as_bytes().first_chunk().and_then(special_within)
+            && self.rest.as_bytes().get(end) == Some(&b'"')
             && let Some((plain, rest)) = self.rest.split_at_checked(end)
             && let Some(rest) = rest.strip_prefix('"')
         {
             (plain, rest)
         } else {
-            unescape(self.arena, self.rest)?
+            long_string(self.arena, self.rest)?
         };
         self.rest = rest;
         Ok(text)
@@ -186,6 +186,14 @@ fn literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
         end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
     }
     Ok((Kind::Number, end))
+}
+
+/// Out of line, since a loop inside the parser's own costs it registers.
+#[cold]
+#[inline(never)]
+fn long_string<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> {
+    let plain = text.split_at_checked(next_special(text.as_bytes(), 0));
+    plain.and_then(|(plain, rest)| Some((plain, rest.strip_prefix('"')?))).map_or_else(|| unescape(arena, text), Ok)
 }
 
 /// Decodes the string whose contents `text` starts with, and gives what follows it too.

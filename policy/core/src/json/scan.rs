@@ -6,6 +6,17 @@ pub(super) fn next_special(bytes: &[u8], from: usize) -> usize {
     find(bytes, from, *b"\"\\", b' ')
 }
 
+/// As [`next_special`], without a loop.
+#[inline(always)]
+pub(super) fn special_within(bytes: &[u8; 32]) -> Option<usize> {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    if let ([a, b, c, d], _) = bytes.as_chunks() {
+        let mask = u32::from(hits(a, b, *b"\"\\", b' ')) | u32::from(hits(c, d, *b"\"\\", b' ')) << 16;
+        return (mask != 0).then_some(mask.trailing_zeros() as usize);
+    }
+    Some(next_special(bytes, 0)).filter(|&at| at < bytes.len())
+}
+
 /// The position of the next byte that is one of `marks` or less than `below`; the length if there is none.
 #[inline(always)]
 pub(super) fn find(bytes: &[u8], from: usize, marks: [u8; 2], below: u8) -> usize {
@@ -36,6 +47,16 @@ pub(super) fn find(bytes: &[u8], from: usize, marks: [u8; 2], below: u8) -> usiz
         at += 1;
     }
     at
+}
+
+/// A bit for each of sixteen bytes that equals `mark`.
+#[inline(always)]
+pub(crate) fn positions_of(bytes: &[u8; 16], mark: u8) -> u16 {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    if let ([low, high], _) = bytes.as_chunks() {
+        return hits(low, high, [mark; 2], 0);
+    }
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 1 | u16::from(byte == mark))
 }
 
 /// A bit for each of sixteen bytes that is wanted.

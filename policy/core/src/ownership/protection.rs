@@ -7,12 +7,12 @@ use crate::policy::read::{SELECTOR, selector};
 use crate::policy::{Policies, Policy};
 use crate::rule::RuleReport;
 use crate::selector::Selector;
-use crate::shape::Shape::{self, Closed, List};
-use crate::shape::TEXTS;
+use crate::shape::Shape::{self, List};
+use crate::shape::{TEXTS, closed};
 use crate::store::facts::Facts;
 use crate::store::object::Object;
 
-pub(crate) const SHAPE: Shape = List(&Closed(&[("kinds", TEXTS), ("ownerKinds", TEXTS), ("selector", SELECTOR)]));
+pub(crate) const SHAPE: Shape = List(&closed(&[("kinds", TEXTS), ("ownerKinds", TEXTS), ("selector", SELECTOR)]));
 
 /// A kind as a Policy names it: `Kind`, or `Kind.group`, or anything else that kubectl takes.
 pub(crate) struct KindName(pub(crate) Box<str>);

@@ -4,10 +4,10 @@ use super::read::{SELECTOR, added_rule, names, selector};
 use crate::json::Json;
 use crate::rule::{Rule, RuleReport};
 use crate::selector::{Selector, Values};
-use crate::shape::Shape::{self, Closed, Text};
-use crate::shape::TEXTS;
+use crate::shape::Shape::{self, Text};
+use crate::shape::{TEXTS, closed};
 
-pub(super) const SHAPE: Shape = Closed(&[
+pub(super) const SHAPE: Shape = closed(&[
     ("rules", TEXTS),
     ("namespaces", TEXTS),
     ("selector", SELECTOR),

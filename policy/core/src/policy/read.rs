@@ -15,17 +15,17 @@ use crate::registry;
 use crate::rule::{Report, Rule, RuleReport};
 use crate::selector::validate::check_selector;
 use crate::selector::{Selector, Textual, Values};
-use crate::shape::Shape::{self, Any, Closed, List, Map, Text};
-use crate::shape::TEXTS;
+use crate::shape::Shape::{self, Any, List, Map, Text};
 use crate::shape::kubernetes::METADATA;
+use crate::shape::{TEXTS, closed};
 use crate::words::{nearest, suggest};
 
-pub(crate) const SELECTOR: Shape = Closed(&[
+pub(crate) const SELECTOR: Shape = closed(&[
     ("matchLabels", Map(&Text)),
-    ("matchExpressions", List(&Closed(&[("key", Text), ("operator", Text), ("values", TEXTS)]))),
+    ("matchExpressions", List(&closed(&[("key", Text), ("operator", Text), ("values", TEXTS)]))),
 ]);
 
-const SPEC: Shape = Closed(&[
+const SPEC: Shape = closed(&[
     ("priority", priority::SHAPE),
     ("numericLabels", declaration::SHAPE),
     ("cloudstack", cloudstack::settings::SHAPE),
@@ -35,7 +35,7 @@ const SPEC: Shape = Closed(&[
 ]);
 
 const POLICY: Shape =
-    Closed(&[("apiVersion", Text), ("kind", Text), ("metadata", METADATA), ("spec", SPEC), ("status", Any)]);
+    closed(&[("apiVersion", Text), ("kind", Text), ("metadata", METADATA), ("spec", SPEC), ("status", Any)]);
 
 impl Policy {
     /// None if it is invalid, or contradicts a loaded Policy of another name.

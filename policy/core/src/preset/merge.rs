@@ -19,6 +19,14 @@ pub(super) enum Key<'a> {
     Source { prefix: &'a str, kind: &'static str, name: &'a str },
 }
 
+impl Key<'_> {
+    /// One of 64, by the length and last letter.
+    fn bit(self) -> u64 {
+        let (Self::Name(text) | Self::MountPath(text) | Self::Source { name: text, .. }) = self;
+        1 << ((5 * text.len() + usize::from(text.bytes().next_back().unwrap_or(0))) % 64)
+    }
+}
+
 pub(super) struct Conflict<'a> {
     pub(super) list: &'static str,
     pub(super) key: Key<'a>,
@@ -37,6 +45,8 @@ pub(super) struct Offer<'a> {
     pub(super) entries: Vec<Entry<'a>>,
     /// The first entry with each key.
     positions: Map<Key<'a>, usize>,
+    /// The [`Key::bit`] of each. Most entries of a pod are in no preset, and are spared the hashing.
+    bits: u64,
 }
 
 /// The key that decides whether an entry is new, and for mounts a second one that can only conflict.
@@ -51,8 +61,12 @@ fn keys<'a>(list: &str, entry: Json<'a>) -> (Key<'a>, Option<Key<'a>>) {
 
 impl<'a> Offer<'a> {
     pub(super) fn gather(list: &'static str, presets: &[(&'a Preset, Json<'a>)]) -> Result<Self, Conflict<'a>> {
-        let mut offer =
-            Self { list, entries: Vec::new(), positions: Map::with_capacity_and_hasher(7, Default::default()) };
+        let mut offer = Self {
+            list,
+            entries: Vec::new(),
+            positions: Map::with_capacity_and_hasher(7, Default::default()),
+            bits: 0,
+        };
         for &(preset, lists) in presets {
             for json in lists.get(list).items() {
                 offer.add(Entry { json, preset })?;
@@ -64,6 +78,7 @@ impl<'a> Offer<'a> {
     fn add(&mut self, entry: Entry<'a>) -> Result<(), Conflict<'a>> {
         let (first, second) = keys(self.list, entry.json);
         for key in [first].into_iter().chain(second) {
+            self.bits |= key.bit();
             let position = *self.positions.entry(key).or_insert(self.entries.len());
             // Upstream appends every envFrom source, however often presets repeat it.
             match self.entries.get(position).filter(|_| self.list != "envFrom") {
@@ -87,9 +102,12 @@ impl<'a> Offer<'a> {
         let mut own: Map<Key<'a>, Json<'a>> = Map::default();
         for json in holder.get(self.list).items() {
             let (first, second) = keys(self.list, json);
-            own.extend(
-                [first].into_iter().chain(second).filter(|key| self.positions.contains_key(key)).map(|key| (key, json)),
-            );
+            if self.offers(first) {
+                own.insert(first, json);
+            }
+            if let Some(second) = second.filter(|&key| self.offers(key)) {
+                own.insert(second, json);
+            }
         }
         for &entry in &self.entries {
             let mut is_new = true;
@@ -113,6 +131,11 @@ impl<'a> Offer<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn offers(&self, key: Key<'a>) -> bool {
+        self.bits & key.bit() != 0 && self.positions.contains_key(&key)
     }
 
     pub(super) fn get(&self, key: Key<'a>) -> Option<&Entry<'a>> {

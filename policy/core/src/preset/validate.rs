@@ -10,9 +10,8 @@ use crate::review::Review;
 use crate::rule::{Authority, Report, Rule, RuleReport, Step};
 use crate::selector::Textual;
 use crate::selector::validate::check_selector;
-use crate::shape::MISSPELT;
-use crate::shape::Shape::{self, Closed, Open};
 use crate::shape::kubernetes::{ENV, ENV_FROM, METADATA, MOUNTS, SELECTOR, VOLUMES};
+use crate::shape::{MISSPELT, Shape, closed, open};
 use crate::store::Role;
 use crate::words::{nearest, suggest};
 
@@ -27,11 +26,11 @@ static INVALID: Rule = Rule {
 
 pub(crate) static STEP: Step = Step { rules: &[&INVALID], run: review };
 
-const NAMESPACED: Shape = Open(&[
+const NAMESPACED: Shape = open(&[
     ("metadata", METADATA),
     (
         "spec",
-        Open(&[
+        open(&[
             ("selector", SELECTOR),
             ("env", ENV),
             ("envFrom", ENV_FROM),
@@ -42,11 +41,11 @@ const NAMESPACED: Shape = Open(&[
 ]);
 
 /// Closed, since a misspelt selector would reach every pod of the cluster.
-const CLUSTER_WIDE: Shape = Open(&[
+const CLUSTER_WIDE: Shape = open(&[
     ("metadata", METADATA),
     (
         "spec",
-        Closed(&[
+        closed(&[
             ("selector", read::SELECTOR),
             ("namespaceSelector", read::SELECTOR),
             ("env", ENV),

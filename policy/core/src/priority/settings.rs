@@ -8,14 +8,14 @@ use crate::policy::read::{SELECTOR, contradiction, name, names, selector};
 use crate::review::Review;
 use crate::rule::{Rule, RuleReport};
 use crate::selector::{Selector, Values};
-use crate::shape::Shape::{self, Closed, List, Text};
-use crate::shape::TEXTS;
+use crate::shape::Shape::{self, List, Text};
+use crate::shape::{TEXTS, closed};
 use crate::store::facts::Unknown;
 use crate::words::suggest;
 
-pub(crate) const SHAPE: Shape = Closed(&[
-    ("namespaces", List(&Closed(&[("names", TEXTS), ("selector", SELECTOR), ("allowed", TEXTS), ("default", Text)]))),
-    ("qos", List(&Closed(&[("classes", TEXTS), ("allowed", TEXTS)]))),
+pub(crate) const SHAPE: Shape = closed(&[
+    ("namespaces", List(&closed(&[("names", TEXTS), ("selector", SELECTOR), ("allowed", TEXTS), ("default", Text)]))),
+    ("qos", List(&closed(&[("classes", TEXTS), ("allowed", TEXTS)]))),
 ]);
 
 pub(crate) struct PrioritySettings {

@@ -1,7 +1,7 @@
 //! The shapes of Kubernetes' own objects, as far as usher reads them.
 
-use super::Shape::{self, Amount, Any, Flag, Int32, Int64, List, Map, Open, Text};
-use super::{MISSPELT, TEXTS};
+use super::Shape::{self, Amount, Any, Flag, Int32, Int64, List, Map, Text};
+use super::{MISSPELT, TEXTS, open};
 use crate::kube::kinds;
 use crate::review::Review;
 use crate::rule::{Authority, Rule, Step};
@@ -42,30 +42,25 @@ fn check(review: &Review<'_>) {
 pub(crate) fn of_kind(group: &str, kind: &str) -> &'static Shape {
     match (group, kind) {
         ("", "Pod") => &POD,
-        ("", "PodTemplate") => &Open(&[("metadata", METADATA), ("template", POD)]),
-        ("", "ReplicationController") => &Open(&[
-            ("metadata", METADATA),
-            ("spec", Open(&[("template", POD), ("selector", TEXT_MAP), ("replicas", Int32)])),
-        ]),
+        ("", "PodTemplate") => &POD_TEMPLATE,
+        ("", "ReplicationController") => &REPLICATION_CONTROLLER,
         ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet") | ("batch", "Job") => {
             &WORKLOAD
         }
-        ("batch", "CronJob") => &Open(&[("metadata", METADATA), ("spec", Open(&[("jobTemplate", WORKLOAD)]))]),
+        ("batch", "CronJob") => &CRON_JOB,
         ("scheduling.k8s.io", "PriorityClass") => &PRIORITY_CLASS,
-        ("policy", "PodDisruptionBudget") => {
-            &Open(&[("metadata", METADATA), ("spec", Open(&[("selector", SELECTOR)]))])
-        }
+        ("policy", "PodDisruptionBudget") => &BUDGET,
         ("networking.k8s.io", "NetworkPolicy") => &NETWORK_POLICY,
-        ("", "ResourceQuota") => &Open(&[("metadata", METADATA), ("spec", QUOTA), ("status", QUOTA)]),
-        ("", "Node") => &Open(&[("metadata", METADATA), ("status", Open(&[("allocatable", AMOUNTS)]))]),
-        _ => &Open(&[("metadata", METADATA)]),
+        ("", "ResourceQuota") => &RESOURCE_QUOTA,
+        ("", "Node") => &NODE,
+        _ => &ANY_OBJECT,
     }
 }
 
 const TEXT_MAP: Shape = Map(&Text);
 const AMOUNTS: Shape = Map(&Amount);
 
-const OWNER_REFERENCE: Shape = Open(&[
+const OWNER_REFERENCE: Shape = open(&[
     ("apiVersion", Text),
     ("kind", Text),
     ("name", Text),
@@ -74,7 +69,7 @@ const OWNER_REFERENCE: Shape = Open(&[
     ("blockOwnerDeletion", Flag),
 ]);
 
-pub(crate) const METADATA: Shape = Open(&[
+pub(crate) const METADATA: Shape = open(&[
     ("name", Text),
     ("generateName", Text),
     ("namespace", Text),
@@ -84,19 +79,19 @@ pub(crate) const METADATA: Shape = Open(&[
     ("finalizers", TEXTS),
 ]);
 
-const EXPRESSIONS: Shape = List(&Open(&[("key", Text), ("operator", Text), ("values", TEXTS)]));
-pub(crate) const SELECTOR: Shape = Open(&[("matchLabels", TEXT_MAP), ("matchExpressions", EXPRESSIONS)]);
-const NODE_TERM: Shape = Open(&[("matchExpressions", EXPRESSIONS), ("matchFields", EXPRESSIONS)]);
+const EXPRESSIONS: Shape = List(&open(&[("key", Text), ("operator", Text), ("values", TEXTS)]));
+pub(crate) const SELECTOR: Shape = open(&[("matchLabels", TEXT_MAP), ("matchExpressions", EXPRESSIONS)]);
+const NODE_TERM: Shape = open(&[("matchExpressions", EXPRESSIONS), ("matchFields", EXPRESSIONS)]);
 
 pub(crate) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub(crate) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
-const NODE_AFFINITY: Shape = Open(&[
-    (REQUIRED, Open(&[("nodeSelectorTerms", List(&NODE_TERM))])),
-    (PREFERRED, List(&Open(&[("weight", Int32), ("preference", NODE_TERM)]))),
+const NODE_AFFINITY: Shape = open(&[
+    (REQUIRED, open(&[("nodeSelectorTerms", List(&NODE_TERM))])),
+    (PREFERRED, List(&open(&[("weight", Int32), ("preference", NODE_TERM)]))),
 ]);
 
-const POD_TERM: Shape = Open(&[
+const POD_TERM: Shape = open(&[
     ("labelSelector", SELECTOR),
     ("topologyKey", Text),
     ("namespaces", TEXTS),
@@ -106,9 +101,9 @@ const POD_TERM: Shape = Open(&[
 ]);
 
 const POD_AFFINITY: Shape =
-    Open(&[(REQUIRED, List(&POD_TERM)), (PREFERRED, List(&Open(&[("weight", Int32), ("podAffinityTerm", POD_TERM)])))]);
+    open(&[(REQUIRED, List(&POD_TERM)), (PREFERRED, List(&open(&[("weight", Int32), ("podAffinityTerm", POD_TERM)])))]);
 
-const SPREAD: Shape = Open(&[
+const SPREAD: Shape = open(&[
     ("labelSelector", SELECTOR),
     ("topologyKey", Text),
     ("maxSkew", Int32),
@@ -117,40 +112,40 @@ const SPREAD: Shape = Open(&[
     ("matchLabelKeys", TEXTS),
 ]);
 
-const REFERENCE: Shape = Open(&[("name", Text), ("key", Text), ("optional", Flag)]);
-const VALUE_FROM: Shape = Open(&[
+const REFERENCE: Shape = open(&[("name", Text), ("key", Text), ("optional", Flag)]);
+const VALUE_FROM: Shape = open(&[
     ("configMapKeyRef", REFERENCE),
     ("secretKeyRef", REFERENCE),
-    ("fieldRef", Open(&[("fieldPath", Text)])),
-    ("resourceFieldRef", Open(&[("resource", Text), ("divisor", Amount)])),
+    ("fieldRef", open(&[("fieldPath", Text)])),
+    ("resourceFieldRef", open(&[("resource", Text), ("divisor", Amount)])),
 ]);
-pub(crate) const ENV: Shape = List(&Open(&[("name", Text), ("value", Text), ("valueFrom", VALUE_FROM)]));
+pub(crate) const ENV: Shape = List(&open(&[("name", Text), ("value", Text), ("valueFrom", VALUE_FROM)]));
 pub(crate) const ENV_FROM: Shape =
-    List(&Open(&[("prefix", Text), ("configMapRef", REFERENCE), ("secretRef", REFERENCE)]));
+    List(&open(&[("prefix", Text), ("configMapRef", REFERENCE), ("secretRef", REFERENCE)]));
 pub(crate) const MOUNTS: Shape =
-    List(&Open(&[("name", Text), ("mountPath", Text), ("readOnly", Flag), ("subPath", Text), ("subPathExpr", Text)]));
+    List(&open(&[("name", Text), ("mountPath", Text), ("readOnly", Flag), ("subPath", Text), ("subPathExpr", Text)]));
 
-const FILES: Shape = Open(&[("defaultMode", Int32), ("optional", Flag)]);
-pub(crate) const VOLUMES: Shape = List(&Open(&[
+const FILES: Shape = open(&[("defaultMode", Int32), ("optional", Flag)]);
+pub(crate) const VOLUMES: Shape = List(&open(&[
     ("name", Text),
     ("configMap", FILES),
     ("secret", FILES),
-    ("emptyDir", Open(&[("sizeLimit", Amount)])),
+    ("emptyDir", open(&[("sizeLimit", Amount)])),
 ]));
 
-const RESOURCES: Shape = Open(&[("requests", AMOUNTS), ("limits", AMOUNTS)]);
+const RESOURCES: Shape = open(&[("requests", AMOUNTS), ("limits", AMOUNTS)]);
 
-const CONTAINERS: Shape = List(&Open(&[
+const CONTAINERS: Shape = List(&open(&[
     ("name", Text),
     ("env", ENV),
     ("envFrom", ENV_FROM),
     ("volumeMounts", MOUNTS),
     ("resources", RESOURCES),
-    ("ports", List(&Open(&[("hostPort", Int32), ("hostIP", Text), ("containerPort", Int32)]))),
+    ("ports", List(&open(&[("hostPort", Int32), ("hostIP", Text), ("containerPort", Int32)]))),
     ("restartPolicy", Text),
 ]));
 
-const POD_SPEC: Shape = Open(&[
+const POD_SPEC: Shape = open(&[
     ("containers", CONTAINERS),
     ("initContainers", CONTAINERS),
     ("volumes", VOLUMES),
@@ -159,23 +154,31 @@ const POD_SPEC: Shape = Open(&[
     ("preemptionPolicy", Text),
     (
         "affinity",
-        Open(&[("nodeAffinity", NODE_AFFINITY), ("podAffinity", POD_AFFINITY), ("podAntiAffinity", POD_AFFINITY)]),
+        open(&[("nodeAffinity", NODE_AFFINITY), ("podAffinity", POD_AFFINITY), ("podAntiAffinity", POD_AFFINITY)]),
     ),
     ("nodeSelector", TEXT_MAP),
     ("nodeName", Text),
-    ("tolerations", List(&Open(&[("key", Text), ("operator", Text), ("value", Text), ("effect", Text)]))),
+    ("tolerations", List(&open(&[("key", Text), ("operator", Text), ("value", Text), ("effect", Text)]))),
     ("topologySpreadConstraints", List(&SPREAD)),
     ("resources", RESOURCES),
     ("overhead", AMOUNTS),
     ("activeDeadlineSeconds", Int64),
 ]);
 
-const POD: Shape = Open(&[("metadata", METADATA), ("spec", POD_SPEC)]);
+const POD: Shape = open(&[("metadata", METADATA), ("spec", POD_SPEC)]);
 
 const WORKLOAD: Shape =
-    Open(&[("metadata", METADATA), ("spec", Open(&[("template", POD), ("selector", SELECTOR), ("replicas", Int32)]))]);
+    open(&[("metadata", METADATA), ("spec", open(&[("template", POD), ("selector", SELECTOR), ("replicas", Int32)]))]);
 
-const PRIORITY_CLASS: Shape = Open(&[
+const POD_TEMPLATE: Shape = open(&[("metadata", METADATA), ("template", POD)]);
+const REPLICATION_CONTROLLER: Shape =
+    open(&[("metadata", METADATA), ("spec", open(&[("template", POD), ("selector", TEXT_MAP), ("replicas", Int32)]))]);
+const CRON_JOB: Shape = open(&[("metadata", METADATA), ("spec", open(&[("jobTemplate", WORKLOAD)]))]);
+const BUDGET: Shape = open(&[("metadata", METADATA), ("spec", open(&[("selector", SELECTOR)]))]);
+const NODE: Shape = open(&[("metadata", METADATA), ("status", open(&[("allocatable", AMOUNTS)]))]);
+const ANY_OBJECT: Shape = open(&[("metadata", METADATA)]);
+
+const PRIORITY_CLASS: Shape = open(&[
     ("metadata", METADATA),
     ("value", Int32),
     ("globalDefault", Flag),
@@ -183,17 +186,18 @@ const PRIORITY_CLASS: Shape = Open(&[
     ("description", Text),
 ]);
 
-const PEERS: Shape = List(&Open(&[("podSelector", SELECTOR), ("namespaceSelector", SELECTOR)]));
-const NETWORK_POLICY: Shape = Open(&[
+const PEERS: Shape = List(&open(&[("podSelector", SELECTOR), ("namespaceSelector", SELECTOR)]));
+const NETWORK_POLICY: Shape = open(&[
     ("metadata", METADATA),
     (
         "spec",
-        Open(&[
+        open(&[
             ("podSelector", SELECTOR),
-            ("ingress", List(&Open(&[("from", PEERS)]))),
-            ("egress", List(&Open(&[("to", PEERS)]))),
+            ("ingress", List(&open(&[("from", PEERS)]))),
+            ("egress", List(&open(&[("to", PEERS)]))),
         ]),
     ),
 ]);
 
-const QUOTA: Shape = Open(&[("hard", AMOUNTS), ("used", AMOUNTS), ("scopes", TEXTS), ("scopeSelector", Any)]);
+const QUOTA: Shape = open(&[("hard", AMOUNTS), ("used", AMOUNTS), ("scopes", TEXTS), ("scopeSelector", Any)]);
+const RESOURCE_QUOTA: Shape = open(&[("metadata", METADATA), ("spec", QUOTA), ("status", QUOTA)]);

@@ -3,7 +3,7 @@
 pub(crate) mod kubernetes;
 
 use crate::api::Level;
-use crate::json::{Json, Kind, same_text};
+use crate::json::{Json, Kind, positions_of, same_text};
 use crate::kube::quantity::{QUANTITY_FORM, Quantity};
 use crate::rule::{Authority, Rule, RuleReport};
 use crate::words::suggest;
@@ -16,7 +16,54 @@ pub(crate) static MISSPELT: Rule = Rule {
         `priorityClassname` has no class, and is judged as having none. Correct the spelling.",
 };
 
-pub(crate) type Fields = &'static [(&'static str, Shape)];
+type Field = (&'static str, Shape);
+
+/// Up to sixteen fields.
+pub(crate) struct Fields {
+    list: &'static [Field],
+    /// The first letter of each. A key is compared only with the fields that start as it does.
+    initials: [u8; 16],
+}
+
+impl Fields {
+    #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
+    const fn new(list: &'static [Field]) -> Self {
+        let (mut initials, mut index) = ([0; 16], 0);
+        while index < list.len() {
+            initials[index] = list[index].0.as_bytes()[0] | LOWER_CASE;
+            index += 1;
+        }
+        Self { list, initials }
+    }
+
+    /// The fields that a key is, or could be a slip for. Nearly every other real key has none.
+    #[inline(always)]
+    fn near(&self, key: &str) -> impl Iterator<Item = &'static Field> {
+        let mut positions = positions_of(&self.initials, key.bytes().next().unwrap_or_default() | LOWER_CASE);
+        let list = self.list;
+        let same_initial = std::iter::from_fn(move || {
+            let position = positions.trailing_zeros() as usize;
+            positions &= positions.checked_sub(1)?;
+            list.get(position)
+        });
+        same_initial.filter(move |(name, _)| key.len().abs_diff(name.len()) <= 2)
+    }
+
+    /// Most keys of a pod are not among the fields, so one pass answers both questions.
+    #[inline(always)]
+    fn lookup(&self, key: &str) -> Result<&'static Shape, Near> {
+        let mut near = Near::No;
+        for (name, shape) in self.near(key) {
+            if same_text(name, key) {
+                return Ok(shape);
+            }
+            near = Near::Yes;
+        }
+        Err(near)
+    }
+}
+
+const LOWER_CASE: u8 = 0x20;
 
 /// What a value must be. Null fits every shape.
 pub(crate) enum Shape {
@@ -32,6 +79,14 @@ pub(crate) enum Shape {
     Open(Fields),
     /// An object with no other fields.
     Closed(Fields),
+}
+
+pub(crate) const fn open(fields: &'static [Field]) -> Shape {
+    Shape::Open(Fields::new(fields))
+}
+
+pub(crate) const fn closed(fields: &'static [Field]) -> Shape {
+    Shape::Closed(Fields::new(fields))
 }
 
 pub(crate) const TEXTS: Shape = Shape::List(&Shape::Text);
@@ -54,7 +109,7 @@ impl Shape {
             (Self::Map(value), Kind::Object) => json.members().for_each(|json| value.check(json, report)),
             (Self::Open(fields) | Self::Closed(fields), Kind::Object) => {
                 for member in json.members() {
-                    match lookup(fields, member.key()) {
+                    match fields.lookup(member.key()) {
                         Ok(shape) => shape.check(member, report),
                         Err(_) if matches!(self, Self::Closed(_)) => report_unknown(member, fields, report),
                         Err(Near::Yes) => check_spelling(member, fields, report),
@@ -97,40 +152,18 @@ enum Near {
     No,
 }
 
-/// Most keys of a pod are not among the fields, so one pass answers both questions.
-#[inline(always)]
-fn lookup(fields: Fields, key: &str) -> Result<&'static Shape, Near> {
-    let mut near = Near::No;
-    for (name, shape) in fields {
-        if could_be_slip(key, name) {
-            if same_text(name, key) {
-                return Ok(shape);
-            }
-            near = Near::Yes;
-        }
-    }
-    Err(near)
-}
-
 #[cold]
-fn report_unknown(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
-    let help = suggest(member.key(), fields.iter().map(|(name, _)| *name));
+fn report_unknown(member: Json<'_>, fields: &Fields, report: RuleReport<'_>) {
+    let help = suggest(member.key(), fields.list.iter().map(|(name, _)| *name));
     report.add(member.path(), format!("unknown field {:?}", member.key()), help);
 }
 
-fn check_spelling(member: Json<'_>, fields: Fields, report: RuleReport<'_>) {
+fn check_spelling(member: Json<'_>, fields: &Fields, report: RuleReport<'_>) {
     let key = member.key();
-    if let Some((name, _)) = fields.iter().find(|(name, _)| could_be_slip(key, name) && is_slip(key, name)) {
+    if let Some((name, _)) = fields.near(key).find(|(name, _)| is_slip(key, name)) {
         let message = format!("there is no field {key:?} here");
         report.report.add(&MISSPELT, member.path(), message, format!("did you mean {name:?}?"));
     }
-}
-
-/// A cheap test that nearly every other real field fails.
-#[inline(always)]
-fn could_be_slip(key: &str, name: &str) -> bool {
-    let start = |word: &str| word.bytes().next().map(|byte| byte | 0x20);
-    start(key) == start(name) && key.len().abs_diff(name.len()) <= 2
 }
 
 fn is_slip(key: &str, name: &str) -> bool {

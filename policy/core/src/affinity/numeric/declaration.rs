@@ -6,9 +6,10 @@ use crate::policy::read::contradiction;
 use crate::policy::{Policies, Policy};
 use crate::rule::RuleReport;
 use crate::selector::validate::check_key;
-use crate::shape::Shape::{self, Closed, Int64, List, Text};
+use crate::shape::Shape::{self, Int64, List, Text};
+use crate::shape::closed;
 
-pub(crate) const SHAPE: Shape = List(&Closed(&[("key", Text), ("max", Int64)]));
+pub(crate) const SHAPE: Shape = List(&closed(&[("key", Text), ("max", Int64)]));
 
 /// Up to here a range is listed value by value.
 const LONGEST_LIST: u64 = 1000;
