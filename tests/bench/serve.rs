@@ -7,6 +7,7 @@ use usher_runtime::{Error, Phase, Verdict};
 use usher_webhook::{Judge, Metrics, Server, Settings, TlsFiles};
 
 use crate::measure::{Unit, figure, median, quantile, row, seconds};
+use crate::support::https::Connection;
 use crate::support::webhook::{Process, Webhook, allowing, eventually};
 use crate::work::{self, VARIANTS};
 
@@ -39,30 +40,35 @@ fn serving_the_bundle() -> Webhook {
     webhook
 }
 
-/// The requests a second, and the seconds that each took.
-fn load(webhook: &Webhook, requests: usize) -> (f64, Vec<f64>) {
-    let reviews: Vec<_> = (0..VARIANTS).map(work::review).collect();
-    let client = || {
-        let mut connection = webhook.try_connect().unwrap();
-        let send = |index: usize| {
-            seconds(|| {
-                assert_eq!(
-                    connection.request("POST", "/mutate", reviews[index % VARIANTS].as_bytes()).unwrap().status,
-                    200
-                )
-            })
+/// Clients that keep their connections, as an API server does.
+struct Clients {
+    connections: [Connection; CONNECTIONS],
+    reviews: Vec<String>,
+}
+
+impl Clients {
+    fn of(webhook: &Webhook) -> Self {
+        let connections = [(); CONNECTIONS].map(|()| webhook.try_connect().unwrap());
+        Self { connections, reviews: (0..VARIANTS).map(work::review).collect() }
+    }
+
+    /// The requests a second, and the seconds that each took.
+    fn load(&mut self, requests: usize) -> (f64, Vec<f64>) {
+        let client = |connection: &mut Connection| -> Vec<f64> {
+            let send = |review: &String| {
+                seconds(|| assert_eq!(connection.request("POST", "/mutate", review.as_bytes()).unwrap().status, 200))
+            };
+            self.reviews.iter().cycle().take(requests / CONNECTIONS).map(send).collect()
         };
-        (0..requests / CONNECTIONS).map(send).collect::<Vec<_>>()
-    };
-    let mut latencies = Vec::new();
-    let elapsed = seconds(|| {
-        std::thread::scope(|threads| {
-            latencies.extend(
-                [(); CONNECTIONS].map(|()| threads.spawn(client)).into_iter().flat_map(|client| client.join().unwrap()),
-            )
-        })
-    });
-    (requests as f64 / elapsed, latencies)
+        let mut latencies = Vec::new();
+        let elapsed = seconds(|| {
+            std::thread::scope(|threads| {
+                let running = self.connections.each_mut().map(|connection| threads.spawn(move || client(connection)));
+                latencies.extend(running.into_iter().flat_map(|client| client.join().unwrap()));
+            })
+        });
+        (requests as f64 / elapsed, latencies)
+    }
 }
 
 pub(crate) fn beside_a_constant() {
@@ -74,7 +80,9 @@ pub(crate) fn beside_a_constant() {
         "log",
     );
     eventually("it listens", || constant.try_connect().ok());
-    let rounds: Vec<_> = (0..11).map(|_| [&real, &constant].map(|webhook| load(webhook, 10_000))).collect();
+    // Short turns, since a shared machine changes its speed from one second to the next.
+    let mut clients = [&real, &constant].map(Clients::of);
+    let rounds: Vec<_> = (0..151).map(|_| clients.each_mut().map(|clients| clients.load(2048))).collect();
     let rates = [0, 1].map(|side| median(rounds.iter().map(|round| round[side].0)));
     row("webhook requests over TLS", "the same server answering a constant", Unit::PerSecond, rates, 0.5, Some(0.8));
     let mut latencies: Vec<_> = rounds.iter().flat_map(|round| round[0].1.iter().copied()).collect();
@@ -95,7 +103,7 @@ pub(crate) fn beside_a_constant() {
 pub(crate) fn memory_over_a_million_reviews() {
     let webhook = serving_the_bundle();
     let [early, late] = [100_000, 900_000].map(|requests| {
-        load(&webhook, requests);
+        Clients::of(&webhook).load(requests);
         webhook.process.as_ref().unwrap().memory("VmRSS")
     });
     row("webhook memory after a million reviews", "after 100,000", Unit::Bytes, [late, early], 1.05, None);
