@@ -21,7 +21,9 @@ pub(crate) fn mistake_in_list(text: &str, syntax: Syntax) -> Option<Fault> {
         parse::parse(&text[item.clone()], syntax, 0).err().map(|fault| (index, fault.shifted(item.start)))
     });
     let (good, suspect) = match broken {
-        Some((_, fault)) if fault.problem.is_about_aliases() => return Some(Problem::SharedAnchor.at(fault.offset)),
+        Some((_, fault)) if matches!(*fault.problem, Problem::UnknownAnchor(_)) => {
+            return Some(Problem::SharedAnchor.at(fault.offset));
+        }
         _ if syntax == Syntax::Json => return broken.map(|(_, fault)| fault),
         Some((index, _)) => (index, items[index].start),
         None => (items.len(), cut.end),

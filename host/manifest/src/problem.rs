@@ -160,11 +160,6 @@ impl Problem {
         matches!(self, Self::TooLarge | Self::TooManyValues)
     }
 
-    /// Whether an item of a List may have this problem only because it is read without the others.
-    pub(crate) fn is_about_aliases(&self) -> bool {
-        matches!(self, Self::UnknownAnchor(_))
-    }
-
     pub(crate) fn at(self, offset: usize) -> Fault {
         Fault { offset, problem: Box::new(self) }
     }

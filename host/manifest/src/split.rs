@@ -41,12 +41,9 @@ impl Split {
 
     /// The better explanation of why piece `index` did not parse.
     pub(crate) fn explain(&self, index: usize, fault: Fault) -> Fault {
-        match (&self.broken_json, &*fault.problem) {
-            (Some((piece, as_json)), Problem::Yaml(_) | Problem::TooLarge | Problem::TooManyValues)
-                if *piece == index =>
-            {
-                as_json.clone()
-            }
+        let may_be_json = matches!(*fault.problem, Problem::Yaml(_)) || fault.problem.is_about_size();
+        match &self.broken_json {
+            Some((piece, as_json)) if *piece == index && may_be_json => as_json.clone(),
             _ => fault,
         }
     }

@@ -8,6 +8,6 @@
 mod component;
 mod wapc;
 
-/// Faster and smaller than the standard library's allocator.
+/// Faster than the standard library's allocator, for 13 KB more.
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -9,8 +9,9 @@ mod path;
 mod print;
 mod scan;
 
-use crate::sort::sort_by;
 use std::cell::Cell;
+
+use crate::sort::sort_by;
 
 pub(crate) use bumpalo::Bump as Arena;
 pub(crate) use edit::Editor;
