@@ -1,5 +1,8 @@
 //! The answers recorded from real Kubernetes, and how an engine is held to the admission ones.
 
+#[path = "denial.rs"]
+pub mod denial;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -121,12 +124,16 @@ fn sort_injected(value: &mut Value) {
 }
 
 impl Admission {
-    /// Asserts that an answer is the recorded one: the admitted object, or the message of a denial.
+    /// Asserts that an answer is the recorded one: the admitted object, or a denial for the server's reason.
     pub fn assert_answer(&self, answer: Result<Value, String>) {
         let name = &self.name;
         match answer {
             Err(message) => {
-                assert!(self.expect["allowed"] == false && !message.is_empty(), "{name} is denied: {message}")
+                assert_eq!(self.expect["allowed"], false, "{name} is denied: {message}");
+                let recorded = self.expect["message"].as_str().unwrap();
+                if let Err(difference) = denial::compare(recorded, &message) {
+                    panic!("{name}: {difference}\nKubernetes: {recorded}\nusher: {message}");
+                }
             }
             Ok(mut object) => {
                 assert_eq!(

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use usher_core::{Knowledge, Origin, Phase};
 
 use crate::fixtures::*;
-use crate::recorded::{self, ADMISSION_SETS, bytes, list, patched};
+use crate::recorded::{self, ADMISSION_SETS, bytes, denial, list, patched};
 
 #[test]
 fn gives_the_recorded_answers() {
@@ -13,6 +13,39 @@ fn gives_the_recorded_answers() {
         case.assert_answer(
             verdict.message.map_or_else(|| Ok(patched(&case.request["object"], verdict.patch.as_deref())), Err),
         );
+    }
+}
+
+#[test]
+fn a_denial_for_another_rule_or_field_is_not_the_recorded_one() {
+    let recorded = r#"ConfigMap "c" is invalid: [metadata.ownerReferences.uid: Invalid value: "": must not be empty, metadata.finalizers[1]: Forbidden: no]"#;
+    let uid = "[owner-invalid] metadata.ownerReferences[0].uid: no";
+    let finalizer = "[finalizer-invalid] metadata.finalizers[1]: no";
+    assert_eq!(denial::compare(recorded, &format!("{uid}\n{finalizer}")), Ok(()));
+    for wrong in [
+        String::new(),
+        "the module failed".to_owned(),
+        uid.to_owned(),
+        format!("{uid}\n[field-type] metadata.finalizers[1]: no"),
+        format!("{uid}\n[finalizer-invalid] metadata.finalizers[0]: no"),
+        format!("{uid}\n[finalizer-invalid] metadata.finalizers: no"),
+        format!("[owner-invalid] metadata.ownerReferences[0].name: no\n{finalizer}"),
+        format!("{uid}\n{finalizer}\n[field-type] data: no"),
+    ] {
+        assert!(denial::compare(recorded, &wrong).is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn a_recorded_denial_whose_reason_is_unknown_fails() {
+    for recorded in [
+        "",
+        r#"pods "p" is forbidden: violates PodSecurity"#,
+        r#"Pod "p" is invalid: for no field"#,
+        r#"Pod "p" is invalid: spec.hostname: Invalid value: "-""#,
+    ] {
+        let difference = denial::compare(recorded, "[field-type] spec.hostname: no").unwrap_err();
+        assert_eq!(difference, "no rule or field is known for the server's message");
     }
 }
 
