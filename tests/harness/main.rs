@@ -10,6 +10,7 @@ mod hosts;
 mod kubewarden;
 mod pipelines;
 mod sandbox;
+mod scanner;
 mod serve;
 #[path = "../support/mod.rs"]
 mod support;

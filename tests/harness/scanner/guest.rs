@@ -1,0 +1,27 @@
+//! The core's scanner alone, as a Wasm module. The test beside this folder builds it with rustc.
+
+#[path = "../../../policy/core/src/json/scan.rs"]
+mod scan;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn find(start: *const u8, length: usize, from: usize, first: u8, second: u8, below: u8) -> usize {
+    // SAFETY: the test has written that many bytes there.
+    scan::find(unsafe { std::slice::from_raw_parts(start, length) }, from, [first, second], below)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn next_special(start: *const u8, length: usize, from: usize) -> usize {
+    // SAFETY: as above.
+    scan::next_special(unsafe { std::slice::from_raw_parts(start, length) }, from)
+}
+
+/// None is the length.
+#[unsafe(no_mangle)]
+extern "C" fn special_within(bytes: &[u8; 32]) -> usize {
+    scan::special_within(bytes).inspect(|&at| assert!(at < bytes.len())).unwrap_or(bytes.len())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn positions_of(bytes: &[u8; 16], mark: u8) -> u32 {
+    scan::positions_of(bytes, mark).into()
+}
