@@ -4,15 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_cluster::Extent;
 
-use crate::Exit;
-use crate::args::Shared;
-use crate::input::{self, Inputs, Purpose};
-use crate::judge::{Keep, Strictness, judge};
-use crate::output::text::Printer;
-use crate::output::{ci, json};
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::input::{self, Purpose, diagnostics};
+use crate::output::{ci, json, text};
+use crate::session::judge::{Keep, Strictness, judge};
+use crate::session::live::Extent;
+use crate::session::{Session, SharedFlags, WithSnapshot};
+use crate::terminal::Printer;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -41,30 +40,37 @@ enum Format {
     Github,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
-    let purpose = if arguments.skip_non_manifests { Purpose::Changed } else { Purpose::Manifests };
-    let (session, inputs) = match arguments.paths.is_empty() {
-        true => what_is_running(shared)?,
-        false => (Session::open(shared)?, input::read(&arguments.paths, purpose)),
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
+    let purpose = if arguments.skip_non_manifests { Purpose::MixedFiles } else { Purpose::Manifests };
+    let is_audit = arguments.paths.is_empty();
+    let (session, inputs) = if is_audit {
+        ensure!(
+            shared.live || !shared.cluster.is_empty(),
+            "name a PATH to check, or audit a cluster with --live or --cluster"
+        );
+        let WithSnapshot { session, live_objects } = Session::with_snapshot(shared, Extent::Everything)?;
+        (session, live_objects.unwrap_or_else(|| input::read(&shared.cluster, Purpose::Cluster)))
+    } else {
+        (Session::open(shared)?, input::read(&arguments.paths, purpose))
     };
     let mut judgement = judge(&session, &inputs, arguments.strictness, Keep::Findings)?;
-    if let Some(namespace) = shared.namespace.as_ref().filter(|_| arguments.paths.is_empty()) {
+    if is_audit && let Some(namespace) = &shared.namespace {
         judgement.objects.retain(|judged| judged.verdict.namespace == *namespace);
     }
     if !arguments.skip_non_manifests {
         judgement.require_objects(&arguments.paths);
     }
-    let mut aside = Printer::stderr();
-    aside.problems(&judgement.problems);
+    let mut stderr = Printer::stderr();
+    diagnostics::problems(&mut stderr, &judgement.problems);
     if shared.verbose {
-        aside.explanations(&judgement);
+        text::explanations(&mut stderr, &judgement);
     }
-    aside.finish()?;
+    stderr.finish()?;
     match arguments.output {
         Format::Text => {
             let mut printer = Printer::stdout();
-            printer.findings(&judgement);
-            printer.summary(&judgement);
+            text::findings(&mut printer, &judgement);
+            text::summary(&mut printer, &judgement);
             printer.finish()?;
         }
         Format::Json => json::print(&json::judgement(&judgement))?,
@@ -73,13 +79,4 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
         Format::Github => ci::print_workflow_commands(&judgement)?,
     }
     Ok(judgement.exit())
-}
-
-fn what_is_running(shared: &Shared) -> Result<(Session, Inputs)> {
-    ensure!(
-        shared.live || !shared.cluster.is_empty(),
-        "name a PATH to check, or audit a cluster with --live or --cluster"
-    );
-    let (session, live) = Session::with_snapshot(shared, Extent::Everything)?;
-    Ok((session, if shared.live { live } else { input::read(&shared.cluster, Purpose::Cluster) }))
 }

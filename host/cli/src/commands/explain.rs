@@ -5,11 +5,10 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use usher_runtime::{Level, RuleInfo};
 
-use crate::Exit;
-use crate::args::Shared;
+use crate::exit::Exit;
 use crate::output::json;
-use crate::output::text::{BOLD, Inert, Printer};
-use crate::session::Session;
+use crate::session::{Session, SharedFlags};
+use crate::terminal::{BOLD, Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -27,7 +26,7 @@ enum Format {
     Markdown,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let mut rules = Session::open(shared)?.runtime.rules()?;
     if let Some(id) = &arguments.rule {
         let nearest = rules.iter().map(|rule| (strsim::osa_distance(id, &rule.id), rule.id.clone())).min();
@@ -42,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     let mut printer = Printer::stdout();
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     for rule in &rules {
-        let (id, summary, explanation) = (Inert(&rule.id), Inert(&rule.summary), Inert(&rule.explanation));
+        let (id, summary, explanation) = (Escaped(&rule.id), Escaped(&rule.summary), Escaped(&rule.explanation));
         match arguments.output {
             Format::Text if arguments.rule.is_none() => {
                 printer.line(format_args!("{BOLD}{:width$}{BOLD:#}  {:6}  {summary}", id.to_string(), level(rule)))
@@ -50,12 +49,12 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
             Format::Text => printer.line(format_args!(
                 "{BOLD}{id}: {summary}{BOLD:#}\n\n{}\n\n{}",
                 wrapped(&explanation.to_string()),
-                standing(rule)
+                enforcement(rule)
             )),
             Format::Markdown => printer.line(format_args!(
                 "## {id}\n\n{summary}\n\n{}\n\n*{}*\n",
                 wrapped(&explanation.to_string()),
-                standing(rule)
+                enforcement(rule)
             )),
             Format::Json => {}
         }
@@ -78,7 +77,7 @@ fn level(rule: &RuleInfo) -> &'static str {
     }
 }
 
-fn standing(rule: &RuleInfo) -> String {
+fn enforcement(rule: &RuleInfo) -> String {
     match (rule.stock, rule.configurable) {
         (true, _) => "Kubernetes' own rule: it denies, and behind an API server it is left to the server.".into(),
         (false, false) => "It always denies.".into(),

@@ -7,10 +7,10 @@ use clap::Args;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::manifests::footprint_and_bundle;
-use crate::args::Shared;
+use crate::embedded;
+use crate::exit::Exit;
 use crate::output::json;
-use crate::{Exit, embedded};
+use crate::session::{Session, SharedFlags};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     kubewarden_module: String,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     anyhow::ensure!(shared.module.is_none(), "export writes the built-in module, and takes no --module");
     let policies =
         (!shared.bundle.is_empty()).then(|| kubewarden_policies(&arguments.kubewarden_module, shared)).transpose()?;
@@ -43,9 +43,11 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn kubewarden_policies(module: &str, shared: &Shared) -> Result<String> {
+fn kubewarden_policies(module: &str, shared: &SharedFlags) -> Result<String> {
     let excluded = ["kube-system", "kubewarden"].map(String::from);
-    let (footprint, bundle) = footprint_and_bundle(shared, &excluded)?;
+    let session = Session::open_for_install(shared)?;
+    let footprint = session.runtime.webhook_footprint(&excluded)?;
+    let bundle = session.bundle_objects();
     let mut objects = bundle.iter().map(|json| serde_json::from_str(json)).collect::<Result<Vec<Value>, _>>()?;
     // Kubewarden has no -n.
     for preset in

@@ -4,16 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_runtime::Footprint;
 use usher_webhook::install::{self, Certificate, FailurePolicy, Installation};
 
-use super::ObjectFormat;
-use crate::Exit;
-use crate::args::Shared;
-use crate::input::{self, Purpose};
-use crate::output::json;
-use crate::output::text::{Printer, WARNING};
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::input;
+use crate::output::ObjectFormat;
+use crate::session::{Session, SharedFlags};
+use crate::terminal::{Printer, WARNING};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -52,12 +49,14 @@ enum OnFailure {
     Ignore,
 }
 
-pub(crate) fn run(arguments: Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(arguments.url.as_ref().is_none_or(|url| url.starts_with("https://")), "--url must start with https://");
     let mut excluded_namespaces =
         [vec!["kube-system".into(), arguments.install_namespace.clone()], arguments.excluded_namespace].concat();
     excluded_namespaces.dedup();
-    let (footprint, bundle) = footprint_and_bundle(shared, &excluded_namespaces)?;
+    let session = Session::open_for_install(shared)?;
+    let footprint = session.runtime.webhook_footprint(&excluded_namespaces)?;
+    let bundle = session.bundle_objects();
     let authority = arguments.ca.as_ref().map(|path| {
         let pem = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(
@@ -82,24 +81,12 @@ pub(crate) fn run(arguments: Arguments, shared: &Shared) -> Result<Exit> {
         }),
         audit: arguments.audit,
         excluded_namespaces,
-        bundle: (!bundle.is_empty()).then(|| (json::list(bundle), shared.namespace().into())),
+        bundle: (!bundle.is_empty()).then(|| (input::json_list(bundle), shared.namespace().into())),
     };
     let (objects, warnings) = install::objects(&installation, &footprint)?;
     let mut printer = Printer::stderr();
     warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     printer.finish()?;
-    arguments.output.print(objects)
-}
-
-/// What the policies need of a registration, and the bundle's objects as JSON.
-pub(super) fn footprint_and_bundle(
-    shared: &Shared,
-    excluded_namespaces: &[String],
-) -> Result<(Footprint, Vec<String>)> {
-    ensure!(
-        !shared.bundle.iter().any(|path| input::is_standard_input(path)),
-        "this command needs the bundle in files, not on standard input"
-    );
-    let footprint = Session::open(shared)?.runtime.webhook_footprint(excluded_namespaces)?;
-    Ok((footprint, input::read(&shared.bundle, Purpose::Bundle).objects().map(|object| object.json.clone()).collect()))
+    arguments.output.print(objects)?;
+    Ok(Exit::Done)
 }

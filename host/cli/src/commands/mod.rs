@@ -1,25 +1,94 @@
-//! One file for each command.
+//! The command line. Each command has a file, which holds its own flags too.
 
-pub(crate) mod check;
-pub(crate) mod explain;
-pub(crate) mod export;
-pub(crate) mod manifests;
-pub(crate) mod mutate;
-pub(crate) mod pipeline;
-pub(crate) mod place;
-pub(crate) mod preview_delete;
+mod check;
+mod explain;
+mod export;
+mod manifests;
+mod mutate;
+mod pipeline;
+mod place;
+mod preview_delete;
 mod reference;
-pub(crate) mod review;
-pub(crate) mod select;
-pub(crate) mod serve;
-pub(crate) mod snapshot;
-pub(crate) mod test;
+mod review;
+mod select;
+mod serve;
+mod snapshot;
+mod test;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::ValueEnum;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::Exit;
-use crate::args::{Cli, Command};
+use crate::exit::Exit;
+use crate::session::SharedFlags;
+use crate::session::judge::Strictness;
+
+const AFTER_HELP: &str =
+    "Exit status: 0 allowed or done; 1 denied, no node fits or a test failed; 2 could not do the job.";
+
+/// Kubernetes admission and selector policy, in one WebAssembly module
+#[derive(Parser)]
+#[command(name = "usher", version = crate::embedded::VERSION, after_help = AFTER_HELP, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: SharedFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge manifests as the API server and the bundle would
+    Check(check::Arguments),
+    /// Print manifests with presets, default classes and affinity applied
+    Mutate(mutate::Arguments),
+    /// Answer AdmissionReviews: mutation, then validation of the result
+    Review(review::Arguments),
+    /// Print the objects whose labels match a query
+    Select(select::Arguments),
+    /// Tell where pods can land, why not elsewhere, and whom they would preempt
+    Place(place::Arguments),
+    /// Show what a delete would take with it. Nothing is deleted
+    PreviewDelete(preview_delete::Arguments),
+    /// Run the suites that are kept beside bundles
+    Test(test::Arguments),
+    /// Explain a rule, or list them all
+    Explain(explain::Arguments),
+    /// Run as an admission webhook
+    Serve(serve::Arguments),
+    /// Print the objects that install the webhook
+    Manifests(manifests::Arguments),
+    /// Write what the other commands need of a live cluster to a file, without anything secret
+    Snapshot(snapshot::Arguments),
+    /// Write both Wasm files, the WIT, the Helm plugin and, for a bundle, Kubewarden's policies
+    Export(export::Arguments),
+    /// Run as a kustomize function: a ResourceList in, a ResourceList out
+    Krm(pipeline::KrmArguments),
+    /// Run as a Helm post-renderer
+    PostRender(Strictness),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man {
+        /// Write a page for every command into this folder instead
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+}
+
+impl Cli {
+    /// Exits with 2 on a usage error.
+    pub(crate) fn from_command_line() -> Self {
+        let program = std::env::args_os().next().map(PathBuf::from);
+        let is_plugin = program.is_some_and(|program| program.file_stem().is_some_and(|name| name == "kubectl-usher"));
+        let matches = Self::command().bin_name(if is_plugin { "kubectl usher" } else { "usher" }).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
 
 pub(crate) fn run(Cli { command, shared }: Cli) -> Result<Exit> {
     match command {
@@ -37,37 +106,7 @@ pub(crate) fn run(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Export(arguments) => export::run(&arguments, &shared),
         Command::Krm(arguments) => pipeline::krm(&arguments, &shared),
         Command::PostRender(strictness) => pipeline::post_render(strictness, &shared),
-        Command::Completions { shell } => reference::completions(shell),
-        Command::Man { folder } => reference::man(folder.as_deref()),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum ReportFormat {
-    Text,
-    Json,
-}
-
-/// How objects are printed.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum ObjectFormat {
-    /// YAML documents
-    Yaml,
-    /// A v1 List
-    Json,
-}
-
-impl ObjectFormat {
-    fn render(self, objects: impl IntoIterator<Item = impl AsRef<str>>) -> Result<String> {
-        match self {
-            Self::Yaml => crate::output::json::documents(objects),
-            Self::Json => Ok(crate::output::json::list(objects)),
-        }
-    }
-
-    fn print(self, objects: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Exit> {
-        let text = self.render(objects)?;
-        crate::output::to_stdout(|out| out.write_all(text.as_bytes()))?;
-        Ok(Exit::Done)
+        Command::Completions { shell } => reference::completions(Cli::command(), shell),
+        Command::Man { folder } => reference::man(Cli::command(), folder.as_deref()),
     }
 }

@@ -5,14 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::mutate;
-use crate::Exit;
-use crate::args::Shared;
-use crate::input::{self, Inputs, STANDARD_INPUT};
-use crate::judge::{Keep, Strictness, judge};
-use crate::output;
-use crate::output::text::Printer;
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::input::{self, Input, Inputs, Source};
+use crate::output::{rewrite, text};
+use crate::session::judge::{Keep, Strictness, judge};
+use crate::session::{Session, SharedFlags};
+use crate::terminal::{self, Printer};
 
 #[derive(Args)]
 pub(crate) struct KrmArguments {
@@ -30,35 +28,36 @@ struct Transformed {
     stream: Vec<u8>,
 }
 
-fn transform(shared: &Shared, strictness: Strictness) -> Result<Transformed> {
-    let inputs = Inputs::of(STANDARD_INPUT, input::manifest_at(Path::new("-")).context("cannot read standard input")?);
+fn transform(shared: &SharedFlags, strictness: Strictness) -> Result<Transformed> {
+    let manifest = input::manifest_at(Path::new("-")).context("cannot read standard input")?;
+    let inputs = Inputs::of(Input::new(Source::StandardInput, manifest));
     let judgement = judge(&Session::open(shared)?, &inputs, strictness, Keep::Patches)?;
     let stream = if judgement.exit() == Exit::Done {
-        mutate::joined(mutate::rewrite(&inputs, &judgement)?, false)?
+        rewrite::as_written(rewrite::files(&inputs, &judgement)?)?
     } else {
         Vec::new()
     };
-    Ok(Transformed { exit: judgement.exit(), report: mutate::report(&judgement, shared), stream })
+    Ok(Transformed { exit: judgement.exit(), report: text::mutation_report(&judgement, shared), stream })
 }
 
 /// A ResourceList is a list like any other, so it comes back with only its items changed.
-pub(crate) fn krm(arguments: &KrmArguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn krm(arguments: &KrmArguments, shared: &SharedFlags) -> Result<Exit> {
     let Transformed { exit, report, stream } = transform(shared, arguments.strictness)?;
     report.finish()?;
     ensure!(exit != Exit::Done || !stream.trim_ascii().is_empty(), "standard input holds no ResourceList");
     if !arguments.validate {
-        output::to_stdout(|out| out.write_all(&stream))?;
+        terminal::to_stdout(|out| out.write_all(&stream))?;
     }
     Ok(exit)
 }
 
-pub(crate) fn post_render(strictness: Strictness, shared: &Shared) -> Result<Exit> {
+pub(crate) fn post_render(strictness: Strictness, shared: &SharedFlags) -> Result<Exit> {
     // Helm sets this for its plugins.
     let is_under_helm = std::env::var_os("HELM_PLUGIN_NAME").is_some();
     let reason = match transform(shared, strictness) {
         Ok(Transformed { exit, report, stream }) if exit == Exit::Done || !is_under_helm => {
             report.finish()?;
-            return output::to_stdout(|out| out.write_all(&stream)).map(|()| exit);
+            return terminal::to_stdout(|out| out.write_all(&stream)).map(|()| exit);
         }
         Ok(Transformed { report, .. }) => report.into_plain_text(),
         Err(error) if is_under_helm => format!("{error:#}; run `usher check` with the same flags to see more"),
@@ -67,5 +66,5 @@ pub(crate) fn post_render(strictness: Strictness, shared: &Shared) -> Result<Exi
     // Helm hides all that a failing plugin prints, but quotes a scalar that it cannot decode in
     // full. So the reason goes out as an integer, and Helm fails with it.
     let scalar = serde_json::to_string(&format!("\n\nusher refuses this release:\n\n{reason}\n"))?;
-    output::to_stdout(|out| writeln!(out, "refused: !!int {scalar}")).map(|()| Exit::Done)
+    terminal::to_stdout(|out| writeln!(out, "refused: !!int {scalar}")).map(|()| Exit::Done)
 }

@@ -4,18 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
-use usher_cluster::Extent;
 use usher_runtime::{PlaceOptions, Placement, Placements};
 
-use super::ReportFormat;
-use crate::Exit;
-use crate::args::Shared;
-use crate::input::{self, Purpose};
-use crate::output::text::Printer;
-use crate::output::{self, json, placement};
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::input::{self, Purpose, diagnostics};
+use crate::output::{json, placement};
+use crate::session::live::Extent;
+use crate::session::{Session, SharedFlags};
+use crate::terminal::Printer;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,22 +31,28 @@ pub(crate) struct Arguments {
     independent: bool,
     /// How to print the answer
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: ReportFormat,
+    output: Format,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
-    let (session, _) = Session::with_snapshot(shared, Extent::Scheduling)?;
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
+    let session = Session::with_snapshot(shared, Extent::Scheduling)?.session;
     let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    let mut aside = Printer::stderr();
-    aside.problems(&inputs.problems);
-    aside.finish()?;
+    let mut stderr = Printer::stderr();
+    diagnostics::problems(&mut stderr, &inputs.problems);
+    stderr.finish()?;
     session.learn_from(&inputs)?;
     let every_node = arguments.nodes || shared.verbose;
     let options = PlaceOptions {
         namespace: session.namespace.clone(),
         complete: session.is_complete(),
         independent: arguments.independent,
-        details: every_node || !arguments.node.is_empty() || arguments.output == ReportFormat::Json,
+        details: every_node || !arguments.node.is_empty() || arguments.output == Format::Json,
     };
     let manifests: Vec<_> = inputs.objects().filter(|object| !object.input.is_fragment).collect();
     let answer = session
@@ -58,21 +62,21 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
         bail!("the cluster has no node {unknown:?}");
     }
     if answer.pods.is_empty() {
-        bail!("nothing in {} makes a pod for this cluster", output::paths(&arguments.paths));
+        bail!("nothing in {} makes a pod for this cluster", input::names_of(&arguments.paths));
     }
     match arguments.output {
-        ReportFormat::Json => json::print(&BTreeMap::from([(
+        Format::Json => json::print(&BTreeMap::from([(
             "pods",
             answer.pods.iter().map(|pod| PodJson::new(&answer, pod)).collect::<Vec<_>>(),
         )]))?,
-        ReportFormat::Text => placement::print(&answer, &manifests, |name| {
+        Format::Text => placement::print(&answer, &manifests, |name| {
             every_node || arguments.node.iter().any(|wanted| wanted == name)
         })?,
     }
     Ok(if inputs.has_errors() {
         Exit::Trouble
     } else {
-        Exit::unless(answer.pods.iter().any(|pod| pod.feasible.is_empty()))
+        Exit::refused_if(answer.pods.iter().any(|pod| pod.feasible.is_empty()))
     })
 }
 

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_cluster::Extent;
 use usher_runtime::{Affected, Preview, Propagation};
 
-use crate::Exit;
-use crate::args::Shared;
-use crate::output::{self, cascade, json};
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::output::{cascade, json};
+use crate::session::live::Extent;
+use crate::session::{Session, SharedFlags};
+use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -42,9 +42,9 @@ enum Format {
     Mermaid,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(shared.live || !shared.cluster.is_empty(), "give the cluster with --cluster or --live");
-    let (session, _) = Session::with_snapshot(shared, Extent::Everything)?;
+    let session = Session::with_snapshot(shared, Extent::Everything)?.session;
     let (target, complete) = (&arguments.target, session.is_complete());
     let Session { runtime, namespace, .. } = session;
     let policy = arguments.cascade.map(|cascade| match cascade {
@@ -59,7 +59,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     match arguments.output {
         Format::Text => cascade::print_tree(&preview, arguments.why)?,
         Format::Json => print_json(&preview)?,
-        Format::Mermaid => output::to_stdout(|out| cascade::write_mermaid(out, &preview))?,
+        Format::Mermaid => terminal::to_stdout(|out| cascade::write_mermaid(out, &preview))?,
     }
     Ok(Exit::Done)
 }
@@ -105,7 +105,7 @@ fn print_json(preview: &Preview) -> Result<()> {
                 kind,
                 namespace,
                 name,
-                fate: cascade::fate_word(*fate),
+                fate: cascade::fate_name(*fate),
                 reason,
                 parent: uid_at(*parent),
                 held_by: uid_at(*held_by),
@@ -113,7 +113,7 @@ fn print_json(preview: &Preview) -> Result<()> {
         )
     });
     json::print(&PreviewJson {
-        cascade: cascade::policy_word(preview.policy),
+        cascade: cascade::policy_name(preview.policy),
         deleted: deleted.into_iter().map(|(_, uid)| uid).collect(),
         terminating: by_uid(|object| object.finalizers.as_deref()),
         owners: by_uid(|object| object.owners.as_deref()),

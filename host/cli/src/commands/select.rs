@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::ObjectFormat;
-use crate::Exit;
-use crate::args::Shared;
-use crate::input::{self, Problem, Purpose};
-use crate::output::text::{Inert, Printer};
-use crate::session::Session;
+use crate::exit::Exit;
+use crate::input::{self, Problem, Purpose, diagnostics};
+use crate::output::ObjectFormat;
+use crate::session::{Session, SharedFlags};
+use crate::terminal::{Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -34,12 +33,12 @@ enum Format {
     Text,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let session = Session::open(shared)?;
     let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    let mut aside = Printer::stderr();
-    aside.problems(&inputs.problems);
-    aside.finish()?;
+    let mut stderr = Printer::stderr();
+    diagnostics::problems(&mut stderr, &inputs.problems);
+    stderr.finish()?;
     let objects: Vec<_> = inputs.objects().collect();
     // Even with no objects, a bad query is an error.
     session.runtime.select(&arguments.query, &[])?;
@@ -52,12 +51,12 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
     }
     let json = matches.iter().map(|object| &object.json);
     match arguments.output {
-        Format::Yaml => drop(ObjectFormat::Yaml.print(json)?),
-        Format::Json => drop(ObjectFormat::Json.print(json)?),
+        Format::Yaml => ObjectFormat::Yaml.print(json)?,
+        Format::Json => ObjectFormat::Json.print(json)?,
         Format::Text => {
             let mut printer = Printer::stdout();
             matches.iter().for_each(|object| {
-                printer.line(Inert(format_args!("{}:{}: {object}", object.input.name, object.line)))
+                printer.line(Escaped(format_args!("{}:{}: {object}", object.input.name, object.line)))
             });
             printer.finish()?;
         }

@@ -11,10 +11,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use usher_runtime::{Limits, Options};
 use usher_webhook::{BundleSource, Keeper, Metrics, ModuleJudge, Server, Settings, TlsFiles};
 
-use crate::args::Shared;
-use crate::input::{self, Gravity, Purpose};
-use crate::session::Session;
-use crate::{Exit, live};
+use crate::exit::Exit;
+use crate::input::{self, Gitignore, Purpose, Severity};
+use crate::session::{Session, SharedFlags, live};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -47,7 +46,7 @@ pub(crate) struct Arguments {
     excluded_namespace: Vec<String>,
 }
 
-pub(crate) fn run(arguments: Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     let bundle = BundleFiles(shared.bundle.clone());
     // Taken first, so that a change during the load is seen as one.
     let fingerprint = bundle.fingerprint();
@@ -98,8 +97,11 @@ impl BundleSource for BundleFiles {
     fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for path in &self.0 {
-            let files =
-                if path.is_dir() { input::files_under(path, false).flatten().collect() } else { vec![path.clone()] };
+            let files = if path.is_dir() {
+                input::files_under(path, Gitignore::Disregard).flatten().collect()
+            } else {
+                vec![path.clone()]
+            };
             files.iter().for_each(|file| (file, std::fs::read(file).ok()).hash(&mut hasher));
         }
         hasher.finish()
@@ -107,7 +109,7 @@ impl BundleSource for BundleFiles {
 
     fn read(&self) -> Result<Vec<(String, Vec<u8>)>, Vec<String>> {
         let inputs = input::read(&self.0, Purpose::Bundle);
-        let errors = inputs.problems.iter().filter(|problem| problem.gravity == Gravity::Error);
+        let errors = inputs.problems.iter().filter(|problem| problem.severity == Severity::Error);
         let places: Vec<_> = errors.map(|problem| format!("{}:{}", problem.file, problem.line.unwrap_or(1))).collect();
         let objects: Vec<_> = inputs
             .objects()

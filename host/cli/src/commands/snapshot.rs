@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use usher_cluster::Extent;
 
-use crate::args::Shared;
-use crate::live::Live;
-use crate::output::text::Printer;
-use crate::output::{self, Staged, json};
-use crate::{Exit, input};
+use crate::exit::Exit;
+use crate::input;
+use crate::output::AtomicWrite;
+use crate::session::live::{Extent, Live, Snapshot};
+use crate::session::{self, LIMITS, SharedFlags};
+use crate::terminal::{self, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -22,21 +22,21 @@ pub(crate) struct Arguments {
     output: Option<String>,
 }
 
-pub(crate) fn run(Arguments { file, .. }: &Arguments, shared: &Shared) -> Result<Exit> {
-    let mut objects = Vec::new();
-    let is_whole = Live::connect(shared)?.read(Extent::Everything, |json| objects.push(json))?;
-    let (count, list) = (output::counted(objects.len(), "object"), json::list(objects));
+pub(crate) fn run(Arguments { file, .. }: &Arguments, shared: &SharedFlags) -> Result<Exit> {
+    let runtime = session::runtime(shared, LIMITS)?;
+    let Snapshot { objects, is_complete } = Live::connect(shared)?.read(&runtime, Extent::Everything)?;
+    let (count, list) = (terminal::counted(objects.len(), "object"), input::json_list(objects));
     if input::is_standard_input(file) {
-        output::to_stdout(|out| out.write_all(list.as_bytes()))?;
+        terminal::to_stdout(|out| out.write_all(list.as_bytes()))?;
     } else {
-        Staged::new(file, list.as_bytes())
-            .and_then(Staged::commit)
+        AtomicWrite::prepare(file, list.as_bytes())
+            .and_then(AtomicWrite::commit)
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     let mut printer = Printer::stderr();
     printer.line(format_args!(
         "{count}; {}",
-        if is_whole {
+        if is_complete {
             "use the snapshot with --cluster and --complete"
         } else {
             "the snapshot has gaps, so use it without --complete"

@@ -6,10 +6,12 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
 
-use crate::args::Shared;
-use crate::output::text::{ERROR, GOOD, Inert, Printer};
+use crate::exit::Exit;
+use crate::output::text::{self, Version};
+use crate::session::SharedFlags;
 use crate::suite::{self, Mismatch, Runner};
-use crate::{Exit, embedded, output};
+use crate::terminal::{self, ERROR, Escaped, GOOD, Printer};
+use crate::{embedded, input, output};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,7 +35,7 @@ enum Format {
     Junit,
 }
 
-pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let runner = Runner { component: embedded::component(shared.module.as_deref())?, shared, update: arguments.update };
     let (mut printer, mut junit) = (Printer::stdout(), Report::new("usher test"));
     let (mut passed, mut failed, mut exit) = (0, 0, Exit::Done);
@@ -42,7 +44,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
         let mut results = output::ci::junit_suite(&name);
         match suite::read(&file).with_context(|| name.clone()) {
             Err(error) => {
-                output::complain(&error);
+                terminal::print_error(&error);
                 results.add_test_case(junit_case(
                     &name,
                     "the suite",
@@ -63,7 +65,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
                     let (style, label, count) =
                         if mismatches.is_empty() { (GOOD, "ok  ", &mut passed) } else { (ERROR, "FAIL", &mut failed) };
                     *count += 1;
-                    printer.line(format_args!("{style}{label}{style:#} {}: {}", Inert(&name), Inert(&case.name)));
+                    printer.line(format_args!("{style}{label}{style:#} {}: {}", Escaped(&name), Escaped(&case.name)));
                     describe(&mut printer, &mismatches);
                     let mut details = Printer::stdout();
                     describe(&mut details, &mismatches);
@@ -76,21 +78,25 @@ pub(crate) fn run(arguments: &Arguments, shared: &Shared) -> Result<Exit> {
         junit.add_test_suite(results);
     }
     if passed + failed == 0 && exit == Exit::Done {
-        bail!("no case to run in {}", output::paths(&arguments.paths));
+        bail!("no case to run in {}", input::names_of(&arguments.paths));
     }
     printer.line(format_args!("{passed} passed, {failed} failed"));
     match arguments.output {
         Format::Text => printer.finish()?,
         Format::Junit => output::ci::print_junit(&junit)?,
     }
-    Ok(exit.max(Exit::unless(failed > 0)))
+    Ok(exit.max(Exit::refused_if(failed > 0)))
 }
 
 fn describe(printer: &mut Printer, mismatches: &[Mismatch]) {
     for mismatch in mismatches {
         match mismatch {
-            Mismatch::Plain(message) => printer.line(format_args!("     {}", Inert(message))),
-            Mismatch::Object { expected, actual } => printer.diff(["expected", "actual"], expected, actual),
+            Mismatch::Plain(message) => printer.line(format_args!("     {}", Escaped(message))),
+            Mismatch::Object { expected, actual } => text::diff(
+                printer,
+                Version { name: "expected", text: expected },
+                Version { name: "actual", text: actual },
+            ),
         }
     }
 }

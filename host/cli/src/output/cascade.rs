@@ -7,12 +7,12 @@ use anstyle::Style;
 use anyhow::Result;
 use usher_runtime::{Affected, Fate, Preview, Propagation};
 
-use super::text::{BOLD, ERROR, GOOD, Inert, MARGIN, Printer, WARNING};
+use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING};
 
 /// Deeper levels are not indented further, so that a long chain prints in linear space.
-const DEEPEST_INDENT: usize = 24;
+const MAX_INDENT: usize = 24;
 
-pub(crate) fn fate_word(fate: Fate) -> &'static str {
+pub(crate) fn fate_name(fate: Fate) -> &'static str {
     match fate {
         Fate::Deleted => "deleted",
         Fate::Stuck => "stuck",
@@ -22,7 +22,7 @@ pub(crate) fn fate_word(fate: Fate) -> &'static str {
     }
 }
 
-pub(crate) fn policy_word(policy: Propagation) -> &'static str {
+pub(crate) fn policy_name(policy: Propagation) -> &'static str {
     match policy {
         Propagation::Background => "background",
         Propagation::Foreground => "foreground",
@@ -43,7 +43,7 @@ fn involved(preview: &Preview) -> impl Iterator<Item = (usize, &Affected)> {
 }
 
 fn outcome(object: &Affected) -> String {
-    object.order.map_or_else(|| fate_word(object.fate).into(), |order| format!("deleted #{order}"))
+    object.order.map_or_else(|| fate_name(object.fate).into(), |order| format!("deleted #{order}"))
 }
 
 pub(crate) fn print_tree(preview: &Preview, is_under_way: bool) -> Result<()> {
@@ -52,7 +52,7 @@ pub(crate) fn print_tree(preview: &Preview, is_under_way: bool) -> Result<()> {
     let heading = if is_under_way {
         "The delete that is under way".into()
     } else {
-        format!("A delete with --cascade={}", policy_word(preview.policy))
+        format!("A delete with --cascade={}", policy_name(preview.policy))
     };
     let count =
         |fate| Some(preview.objects.iter().filter(|object| object.fate == fate).count()).filter(|&count| count > 0);
@@ -81,7 +81,7 @@ pub(crate) fn print_tree(preview: &Preview, is_under_way: bool) -> Result<()> {
             continue;
         };
         rails.truncate(depth.max(1) - 1);
-        let indent: String = rails.iter().take(DEEPEST_INDENT).copied().collect();
+        let indent: String = rails.iter().take(MAX_INDENT).copied().collect();
         let branch = if depth == 0 {
             ""
         } else if is_last {
@@ -95,20 +95,20 @@ pub(crate) fn print_tree(preview: &Preview, is_under_way: bool) -> Result<()> {
         );
         printer.line(format_args!(
             "{indent}{branch}{}  {style}{}{style:#}{}",
-            Inert(&object.key),
+            Escaped(&object.key),
             outcome(object),
-            Inert(reason)
+            Escaped(reason)
         ));
         rails.extend((depth > 0).then_some(if is_last { "   " } else { "│  " }));
         pending.extend(below.iter().rev().enumerate().map(|(from_end, &child)| (child, depth + 1, from_end == 0)));
     }
     if target.fate == Fate::Stuck {
-        printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Inert(chain(preview))));
+        printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Escaped(chain(preview))));
     }
     if preview.racy {
         printer.line(format_args!("\n{WARNING}racy{WARNING:#}: the real collector can end otherwise"));
     }
-    preview.notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Inert(note))));
+    preview.notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
     printer.finish()
 }
 
@@ -152,7 +152,7 @@ pub(crate) fn write_mermaid(out: &mut dyn Write, preview: &Preview) -> io::Resul
             .map(|line| mermaid_text(line))
             .collect::<Vec<_>>()
             .join("<br>");
-        writeln!(out, "    n{position}[\"{label}\"]:::{}", fate_word(object.fate))?;
+        writeln!(out, "    n{position}[\"{label}\"]:::{}", fate_name(object.fate))?;
         object.parent.iter().try_for_each(|parent| writeln!(out, "    n{parent} --> n{position}"))?;
         object.held_by.iter().try_for_each(|holder| writeln!(out, "    n{position} -. waits for .-> n{holder}"))?;
     }

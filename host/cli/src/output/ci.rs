@@ -8,10 +8,9 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 use usher_runtime::RuleInfo;
 
-use super::text::Inert;
-use super::to_stdout;
-use crate::input::Gravity;
-use crate::judge::{Judged, Judgement};
+use crate::input::Severity;
+use crate::session::judge::{Judged, Judgement};
+use crate::terminal::{Escaped, to_stdout};
 
 /// What a problem with a file is reported under, where a format wants a rule id.
 const FILE_RULE: &str = "manifest";
@@ -36,9 +35,9 @@ fn findings_of<'j>(Judged { object, verdict }: &'j Judged<'_>) -> impl Iterator<
 }
 
 fn problems_of<'j>(judgement: &'j Judgement<'_>) -> impl Iterator<Item = Annotation<'j>> {
-    judgement.problems.iter().filter(|problem| problem.gravity != Gravity::Note).map(|problem| Annotation {
+    judgement.problems.iter().filter(|problem| problem.severity != Severity::Note).map(|problem| Annotation {
         rule: FILE_RULE,
-        is_error: problem.gravity != Gravity::Warning,
+        is_error: problem.severity != Severity::Warning,
         file: &problem.file,
         line: problem.line.unwrap_or(1),
         text: problem.message.clone(),
@@ -86,7 +85,7 @@ pub(crate) fn sarif(judgement: &Judgement<'_>, rules: &[RuleInfo]) -> Value {
 pub(crate) fn print_workflow_commands(judgement: &Judgement<'_>) -> Result<()> {
     // The runner also obeys the older `##[command]` anywhere in a line.
     let data = |text: &str| {
-        Inert(text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [")).to_string()
+        Escaped(text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [")).to_string()
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     to_stdout(|out| {
@@ -138,7 +137,7 @@ pub(crate) fn junit(judgement: &Judgement<'_>) -> Report {
 /// XML 1.0 has no way to write these, not even escaped.
 fn xml_text(text: &str) -> String {
     text.lines()
-        .map(|line| Inert(line).to_string().replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}"))
+        .map(|line| Escaped(line).to_string().replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}"))
         .collect::<Vec<_>>()
         .join("\n")
 }

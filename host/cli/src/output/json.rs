@@ -5,24 +5,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use usher_runtime::Finding;
 
-use super::to_stdout;
-use crate::input::{Gravity, Located};
-use crate::judge::{Judged, Judgement};
+use crate::input::{Located, Severity};
+use crate::session::judge::{Judged, Judgement};
+use crate::terminal::to_stdout;
 
 pub(crate) fn print(value: &impl Serialize) -> Result<()> {
     to_stdout(|out| {
         serde_json::to_writer(&mut *out, value)?;
         writeln!(out)
     })
-}
-
-/// A v1 List of objects that are JSON already, one a line.
-pub(crate) fn list(objects: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut list = String::from(r#"{"apiVersion":"v1","kind":"List","items":["#);
-    for (index, object) in objects.into_iter().enumerate() {
-        list.extend([if index == 0 { "\n" } else { ",\n" }, object.as_ref()]);
-    }
-    list + "\n]}\n"
 }
 
 /// Objects that are JSON already, as YAML documents.
@@ -68,11 +59,11 @@ pub(crate) fn judgement(judgement: &Judgement<'_>) -> Value {
         })
     };
     let problems = judgement.problems.iter().map(|problem| {
-        let severity = match problem.gravity {
-            Gravity::Note => "note",
-            Gravity::Warning => "warn",
-            Gravity::Denial => "deny",
-            Gravity::Error => "error",
+        let severity = match problem.severity {
+            Severity::Note => "note",
+            Severity::Warning => "warn",
+            Severity::Denial => "deny",
+            Severity::Error => "error",
         };
         json!({"severity": severity, "file": problem.file, "line": problem.line, "message": problem.message})
     });

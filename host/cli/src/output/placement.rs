@@ -6,12 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use usher_runtime::{Candidate, Placement, Placements};
 
-use super::text::{BOLD, ERROR, GOOD, Inert, MARGIN, Printer, WARNING};
-use super::{counted, listed};
 use crate::input::Located;
+use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, counted, listed};
 
 /// Of a workload's replicas and of the reasons, so many are shown.
-const SHOWN: usize = 8;
+const MAX_SHOWN: usize = 8;
 
 pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: impl Fn(&str) -> bool) -> Result<()> {
     let mut printer = Printer::stdout();
@@ -25,37 +24,37 @@ pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: 
         let style = if others.is_empty() { GOOD } else { ERROR };
         let headline =
             if pods.len() == 1 { verdict(answer, first) } else { format!("{} of {} fit", fitting.len(), pods.len()) };
-        printer.line(format_args!("{BOLD}{}{BOLD:#}: {style}{}{style:#}", Inert(manifest), Inert(headline)));
+        printer.line(format_args!("{BOLD}{}{BOLD:#}: {style}{}{style:#}", Escaped(manifest), Escaped(headline)));
         if pods.len() > 1 {
-            for pod in fitting.iter().take(SHOWN) {
+            for pod in fitting.iter().take(MAX_SHOWN) {
                 let assumed = pod.assumed.map(|node| answer.node(node)).unwrap_or_default();
-                printer.line(Inert(format_args!("  {} {}; assumed on {assumed}", pod.name, verdict(answer, pod))));
+                printer.line(Escaped(format_args!("  {} {}; assumed on {assumed}", pod.name, verdict(answer, pod))));
             }
-            if fitting.len() > SHOWN {
-                printer.line(format_args!("  and {} more", fitting.len() - SHOWN));
+            if fitting.len() > MAX_SHOWN {
+                printer.line(format_args!("  and {} more", fitting.len() - MAX_SHOWN));
             }
         }
         // The replicas after one that fits nowhere fare no better, unless each makes its own room.
         let alike = |a: &&Placement, b: &&Placement| a.rejected == b.rejected && a.preemption == b.preemption;
         let groups: Vec<_> = if others.is_empty() { vec![&fitting[..1]] } else { others.chunk_by(alike).collect() };
-        for group in groups.iter().take(SHOWN) {
+        for group in groups.iter().take(MAX_SHOWN) {
             let Some((pod, same)) = group.split_first() else { continue };
             if pods.len() > 1 && others.is_empty() {
-                printer.line(Inert(format_args!("  for {}:", pod.name)));
+                printer.line(Escaped(format_args!("  for {}:", pod.name)));
             } else if pods.len() > 1 {
                 let more = if same.is_empty() { String::new() } else { format!(", and so for {} more", same.len()) };
-                printer.line(Inert(format_args!("  {} {}{more}", pod.name, verdict(answer, pod))));
+                printer.line(Escaped(format_args!("  {} {}{more}", pod.name, verdict(answer, pod))));
             }
             details(&mut printer, answer, pod, if pods.len() > 1 { "    " } else { "  " }, &shows_node);
         }
-        if groups.len() > SHOWN {
+        if groups.len() > MAX_SHOWN {
             printer.line(format_args!(
                 "  and {} more that do not fit",
-                groups.iter().skip(SHOWN).map(|group| group.len()).sum::<usize>()
+                groups.iter().skip(MAX_SHOWN).map(|group| group.len()).sum::<usize>()
             ));
         }
         for note in pods.iter().flat_map(|pod| &pod.notes).collect::<BTreeSet<_>>() {
-            printer.line(format_args!("  {MARGIN}note{MARGIN:#}: {}", Inert(note)));
+            printer.line(format_args!("  {MARGIN}note{MARGIN:#}: {}", Escaped(note)));
         }
     }
     let placed: BTreeSet<_> = answer.pods.iter().map(|pod| pod.manifest).collect();
@@ -64,7 +63,7 @@ pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: 
     {
         printer.line(format_args!(
             "{BOLD}{}{BOLD:#}: {WARNING}its selectors and tolerations leave no node{WARNING:#}",
-            Inert(idle)
+            Escaped(idle)
         ));
     }
     printer.finish()
@@ -115,30 +114,30 @@ fn details(
     let mut ranked: Vec<_> = pod.feasible.iter().collect();
     ranked.sort_by_key(|candidate| Reverse(candidate.scores().map(|(_, score)| u16::from(score)).sum::<u16>()));
     if !ranked.is_empty() {
-        printer.line(Inert(format_args!(
+        printer.line(Escaped(format_args!(
             "{indent}feasible: {}",
             listed(ranked.iter().map(|candidate| scored(candidate)), 3)
         )));
     }
     let causes = by_cause(answer, pod);
-    for (cause, nodes) in causes.iter().take(SHOWN) {
-        printer.line(Inert(format_args!("{indent}{cause}: {} ({})", counted(nodes.len(), "node"), listed(nodes, 3))));
+    for (cause, nodes) in causes.iter().take(MAX_SHOWN) {
+        printer.line(Escaped(format_args!("{indent}{cause}: {} ({})", counted(nodes.len(), "node"), listed(nodes, 3))));
     }
-    if causes.len() > SHOWN {
-        printer.line(format_args!("{indent}and {}", counted(causes.len() - SHOWN, "rarer reason")));
+    if causes.len() > MAX_SHOWN {
+        printer.line(format_args!("{indent}and {}", counted(causes.len() - MAX_SHOWN, "rarer reason")));
     }
     if let Some(preemption) = &pod.preemption {
         let victims = listed(&preemption.victims, 10);
         printer.line(format_args!(
             "{indent}{WARNING}would preempt{WARNING:#} {} on {}",
-            Inert(victims),
-            Inert(answer.node(preemption.node))
+            Escaped(victims),
+            Escaped(answer.node(preemption.node))
         ));
     }
     for candidate in pod.feasible.iter().filter(|candidate| shows_node(answer.node(candidate.node))) {
-        printer.line(Inert(format_args!("{indent}  {}: fits", scored(candidate))));
+        printer.line(Escaped(format_args!("{indent}  {}: fits", scored(candidate))));
     }
     for rejection in pod.rejected.iter().filter(|rejection| shows_node(answer.node(rejection.node))) {
-        printer.line(Inert(format_args!("{indent}  {}: {}", answer.node(rejection.node), answer.reason(rejection))));
+        printer.line(Escaped(format_args!("{indent}  {}: {}", answer.node(rejection.node), answer.reason(rejection))));
     }
 }

@@ -8,12 +8,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use usher_runtime::{Component, Finding, Knowledge, Origin, Phase, Runtime, Verdict};
 
-use super::{Case, Operation, Source, Suite};
-use crate::args::Shared;
+use super::read::{self, Case, Operation, Source, Suite};
 use crate::input::{self, Purpose};
 use crate::output::json::to_yaml;
-use crate::output::text::{Inert, Printer};
-use crate::session::{LIMITS, Session};
+use crate::session::{LIMITS, Session, SharedFlags};
+use crate::terminal::{Escaped, Printer};
 
 pub(crate) enum Mismatch {
     Plain(String),
@@ -26,7 +25,7 @@ pub(crate) enum Mismatch {
 
 pub(crate) struct Runner<'s> {
     pub(crate) component: Component,
-    pub(crate) shared: &'s Shared,
+    pub(crate) shared: &'s SharedFlags,
     pub(crate) update: bool,
 }
 
@@ -136,7 +135,7 @@ impl Runner<'_> {
                 std::fs::create_dir_all(path.parent().unwrap_or(&suite.folder))?;
                 std::fs::write(&path, to_yaml(actual)?).with_context(|| format!("cannot write {}", path.display()))?;
                 let mut printer = Printer::stderr();
-                printer.line(Inert(format_args!("wrote {}", path.display())));
+                printer.line(Escaped(format_args!("wrote {}", path.display())));
                 printer.finish().map(|()| None)
             }
             (Err(_), Some(path)) if !path.exists() => {
@@ -154,10 +153,10 @@ impl Runner<'_> {
 /// A case with an operation, a user or a phase is an admission request; any other is a manifest.
 fn decide(session: &Session, suite: &Suite, case: &Case, object: &str) -> Result<Verdict> {
     if case.operation.is_none() && case.user.is_none() && case.phase.is_none() {
-        return Ok(session.check(object, false)?);
+        return Ok(session.check(object)?);
     }
     // Judging it as a manifest tells which namespace it lives in, if any.
-    let namespace = session.check(object, false)?.namespace;
+    let namespace = session.check(object)?.namespace;
     let operation = case.operation.unwrap_or(Operation::Create);
     let given = RawValue::from_string(object.into())?;
     let old = case.old_object.as_ref().map(|old| anyhow::Ok(RawValue::from_string(suite.object(old)?)?)).transpose()?;
@@ -170,8 +169,8 @@ fn decide(session: &Session, suite: &Suite, case: &Case, object: &str) -> Result
     let request = json!({"operation": operation, "namespace": namespace, "object": object, "oldObject": old, "userInfo": user, "options": options});
     let phase = match case.phase {
         None => Phase::Both,
-        Some(super::Phase::Mutate) => Phase::Mutate,
-        Some(super::Phase::Validate) => Phase::Validate,
+        Some(read::Phase::Mutate) => Phase::Mutate,
+        Some(read::Phase::Validate) => Phase::Validate,
     };
     Ok(session.review(request.to_string().as_bytes(), phase)?)
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 use usher_runtime::{Finding, Severity, Verdict};
 
-use crate::input::{Inputs, LIVE_CLUSTER, Located, Problem};
-use crate::session::Session;
-use crate::{Exit, output};
+use super::Session;
+use crate::exit::Exit;
+use crate::input::{self, Inputs, Located, Problem, Source};
+use crate::terminal;
 
 /// Below this a second instance, which has to load everything again, costs more than it saves.
 const OBJECTS_PER_THREAD: usize = 256;
@@ -47,21 +48,25 @@ pub(crate) fn judge<'i>(
 ) -> Result<Judgement<'i>> {
     session.learn_from(inputs)?;
     let located: Vec<_> = inputs.objects().collect();
-    let progress = output::progress("checking", Some(located.len()));
+    let progress = terminal::progress("checking", Some(located.len()));
     let check = |object: &Located<'i>| {
         progress.inc(1);
-        let mut verdict =
-            session.check(&object.json, object.input.is_fragment).map_err(|error| object.problem(error))?;
-        verdict.patch.take_if(|_| keep == Keep::Findings);
+        let json = &object.json;
+        let verdict = if object.input.is_fragment { session.check_fragment(json) } else { session.check(json) };
+        let mut verdict = verdict.map_err(|error| object.problem(error))?;
+        if keep == Keep::Findings {
+            verdict.patch = None;
+        }
         if strictness.deny_warnings {
             verdict.findings.iter_mut().for_each(|finding| finding.severity = Severity::Deny);
             verdict.allowed = verdict.findings.is_empty();
         }
         Ok(Judged { object: *object, verdict })
     };
-    let results: Vec<_> = match located.len() < 2 * OBJECTS_PER_THREAD {
-        true => located.iter().map(check).collect(),
-        false => located.par_iter().with_min_len(OBJECTS_PER_THREAD).map(check).collect(),
+    let results: Vec<_> = if located.len() < 2 * OBJECTS_PER_THREAD {
+        located.iter().map(check).collect()
+    } else {
+        located.par_iter().with_min_len(OBJECTS_PER_THREAD).map(check).collect()
     };
     let mut judgement = Judgement { objects: Vec::with_capacity(results.len()), problems: inputs.problems.clone() };
     for result in results {
@@ -87,7 +92,7 @@ impl<'i> Judgement<'i> {
     pub(crate) fn require_objects(&mut self, paths: &[PathBuf]) {
         if self.objects.is_empty() && self.exit() != Exit::Trouble {
             self.problems.push(Problem::error(
-                if paths.is_empty() { LIVE_CLUSTER.into() } else { output::paths(paths) },
+                if paths.is_empty() { Source::LiveCluster.to_string() } else { input::names_of(paths) },
                 None,
                 "no Kubernetes objects found",
             ));
@@ -95,7 +100,7 @@ impl<'i> Judgement<'i> {
     }
 
     pub(crate) fn exit(&self) -> Exit {
-        let denied = Exit::unless(self.objects.iter().any(|judged| !judged.verdict.allowed));
+        let denied = Exit::refused_if(self.objects.iter().any(|judged| !judged.verdict.allowed));
         self.problems.iter().map(Problem::exit).fold(denied, Exit::max)
     }
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 /// New contents, written beside the file. Dropping it leaves the file as it was.
-pub(crate) struct Staged {
+pub(crate) struct AtomicWrite {
     temporary: TempPath,
     pub(crate) path: PathBuf,
 }
 
-impl Staged {
-    pub(crate) fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+impl AtomicWrite {
+    pub(crate) fn prepare(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         // A symbolic link stays one, and its target changes.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let original = path.metadata().ok();

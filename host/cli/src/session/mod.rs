@@ -1,34 +1,55 @@
 //! The component, loaded with the bundle and the cluster that the flags name.
 
+mod flags;
+pub(crate) mod judge;
+pub(crate) mod live;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-use usher_cluster::Extent;
+use anyhow::{Context, Result, bail, ensure};
 use usher_manifest::Manifest;
 use usher_runtime::{Error, Knowledge, Limits, LoadReport, Options, Origin, Outcome, Phase, Runtime, Verdict};
 
-use crate::args::Shared;
-use crate::input::{self, Inputs, Purpose};
-use crate::live::Live;
-use crate::output::json;
-use crate::output::text::Printer;
-use crate::{embedded, output};
+pub(crate) use flags::SharedFlags;
+use live::{Extent, Live};
+
+use crate::embedded;
+use crate::input::{self, Input, Inputs, Purpose, Source, diagnostics};
+use crate::terminal::Printer;
 
 /// Room for Kubernetes' own limit of 150,000 pods, and for a slow machine.
 pub(crate) const LIMITS: Limits = Limits { memory: 2 << 30, time: Duration::from_secs(30) };
+
+/// The module of `--module`, or else the built-in one, with nothing loaded.
+pub(crate) fn runtime(shared: &SharedFlags, limits: Limits) -> Result<Runtime> {
+    Ok(Runtime::new(embedded::component(shared.module.as_deref())?, limits))
+}
 
 pub(crate) struct Session {
     pub(crate) runtime: Runtime,
     pub(crate) namespace: String,
     pub(crate) options: Options,
+    /// The files of `--bundle`.
+    bundle: Inputs,
     /// Where questions go, if they are to be asked.
     live: Option<Live>,
 }
 
+pub(crate) struct WithSnapshot {
+    pub(crate) session: Session,
+    /// What was read with `--live`.
+    pub(crate) live_objects: Option<Inputs>,
+}
+
+struct LoadedCluster {
+    objects: Inputs,
+    is_complete: bool,
+}
+
 impl Session {
     /// For judging single objects. With `--live`, what is not loaded is looked up.
-    pub(crate) fn open(shared: &Shared) -> Result<Self> {
+    pub(crate) fn open(shared: &SharedFlags) -> Result<Self> {
         let mut session = Self::with_files(shared, LIMITS)?;
         if shared.live {
             let live = Live::connect(shared)?;
@@ -38,36 +59,45 @@ impl Session {
         Ok(session)
     }
 
-    /// For jobs that need a picture of the cluster. With `--live` it is read now, and given too.
-    pub(crate) fn with_snapshot(shared: &Shared, extent: Extent) -> Result<(Self, Inputs)> {
-        let mut session = Self::with_files(shared, LIMITS)?;
-        if !shared.live {
-            return Ok((session, Inputs::default()));
-        }
-        let (objects, is_whole) = session.load_live(&Live::connect(shared)?, extent)?;
-        if is_whole {
-            session.options.knowledge = Knowledge::Complete;
-        }
-        Ok((session, objects))
+    /// For commands that put the bundle into what they write.
+    pub(crate) fn open_for_install(shared: &SharedFlags) -> Result<Self> {
+        ensure!(
+            !shared.bundle.iter().any(|path| input::is_standard_input(path)),
+            "this command needs the bundle in files, not on standard input"
+        );
+        Self::open(shared)
     }
 
-    pub(crate) fn with_files(shared: &Shared, limits: Limits) -> Result<Self> {
-        let session = Self::new(Runtime::new(embedded::component(shared.module.as_deref())?, limits), shared);
-        session.load_files(Origin::Bundle, &shared.bundle)?;
+    /// For jobs that need a picture of the cluster. With `--live` it is read now.
+    pub(crate) fn with_snapshot(shared: &SharedFlags, extent: Extent) -> Result<WithSnapshot> {
+        let mut session = Self::with_files(shared, LIMITS)?;
+        if !shared.live {
+            return Ok(WithSnapshot { session, live_objects: None });
+        }
+        let LoadedCluster { objects, is_complete } = session.load_live(&Live::connect(shared)?, extent)?;
+        if is_complete {
+            session.options.knowledge = Knowledge::Complete;
+        }
+        Ok(WithSnapshot { session, live_objects: Some(objects) })
+    }
+
+    pub(crate) fn with_files(shared: &SharedFlags, limits: Limits) -> Result<Self> {
+        let mut session = Self::new(runtime(shared, limits)?, shared);
+        session.bundle = session.load_files(Origin::Bundle, &shared.bundle)?;
         session.load_files(Origin::Cluster, &shared.cluster)?;
         Ok(session)
     }
 
-    pub(crate) fn new(runtime: Runtime, shared: &Shared) -> Self {
+    pub(crate) fn new(runtime: Runtime, shared: &SharedFlags) -> Self {
         let knowledge = if shared.complete { Knowledge::Complete } else { Knowledge::Partial };
         let options = Options { knowledge, explain: shared.verbose, ..Options::default() };
-        Self { runtime, namespace: shared.namespace().into(), options, live: None }
+        Self { runtime, namespace: shared.namespace().into(), options, bundle: Inputs::default(), live: None }
     }
 
     /// Prints what is wrong with the files, and fails if anything in them could not be loaded.
-    pub(crate) fn load_files(&self, origin: Origin, paths: &[PathBuf]) -> Result<()> {
+    pub(crate) fn load_files(&self, origin: Origin, paths: &[PathBuf]) -> Result<Inputs> {
         if paths.is_empty() {
-            return Ok(());
+            return Ok(Inputs::default());
         }
         let (purpose, what) =
             if origin == Origin::Bundle { (Purpose::Bundle, "bundle") } else { (Purpose::Cluster, "cluster") };
@@ -76,29 +106,29 @@ impl Session {
             bail!("the {what} could not be loaded");
         }
         if origin == Origin::Bundle && inputs.objects().next().is_none() {
-            bail!("the bundle holds no objects: {}", output::paths(paths));
+            bail!("the bundle holds no objects: {}", input::names_of(paths));
         }
-        Ok(())
+        Ok(inputs)
     }
 
     /// An invalid object that got into the cluster is reported and left out, as the webhook does.
-    fn load_live(&self, live: &Live, extent: Extent) -> Result<(Inputs, bool)> {
-        let mut objects = Vec::new();
-        let is_whole = live.read(extent, |json| objects.push(json))?;
-        let inputs = Inputs::of(input::LIVE_CLUSTER, Manifest::read(json::list(objects).into_bytes()));
-        self.load(Origin::Cluster, &inputs)?;
-        let is_whole = is_whole && !inputs.has_errors();
-        Ok((inputs, is_whole))
+    fn load_live(&self, live: &Live, extent: Extent) -> Result<LoadedCluster> {
+        let snapshot = live.read(&self.runtime, extent)?;
+        let manifest = Manifest::read(input::json_list(snapshot.objects).into_bytes());
+        let objects = Inputs::of(Input::new(Source::LiveCluster, manifest));
+        self.load(Origin::Cluster, &objects)?;
+        Ok(LoadedCluster { is_complete: snapshot.is_complete && !objects.has_errors(), objects })
     }
 
     fn load(&self, origin: Origin, inputs: &Inputs) -> Result<Vec<LoadReport>> {
         let mut printer = Printer::stderr();
-        printer.problems(&inputs.problems);
+        diagnostics::problems(&mut printer, &inputs.problems);
         let reports = self.runtime.load(origin, &self.namespace, inputs.json())?;
         let located: Vec<_> = if reports.is_empty() { Vec::new() } else { inputs.objects().collect() };
-        for (report, object) in reports.iter().filter_map(|report| Some((report, located.get(report.index as usize)?)))
-        {
-            report.findings.iter().for_each(|finding| printer.finding(object, finding));
+        for report in &reports {
+            let object =
+                located.get(report.index as usize).context("the module reports on an object it was not given")?;
+            report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
         }
         printer.finish().map(|()| reports)
     }
@@ -117,14 +147,24 @@ impl Session {
         Ok(())
     }
 
+    /// The objects of `--bundle`, each as JSON.
+    pub(crate) fn bundle_objects(&self) -> Vec<String> {
+        self.bundle.objects().map(|object| object.json.clone()).collect()
+    }
+
     pub(crate) fn is_complete(&self) -> bool {
         self.options.knowledge == Knowledge::Complete
     }
 
-    pub(crate) fn check(&self, object: &str, fragment: bool) -> Result<Verdict, Error> {
-        self.decide(Options { fragment, ..self.options.clone() }, |options| {
-            self.runtime.check(object.as_bytes(), &self.namespace, options)
-        })
+    /// Judges a whole object that is given as JSON.
+    pub(crate) fn check(&self, object: &str) -> Result<Verdict, Error> {
+        self.decide(self.options.clone(), |options| self.runtime.check(object.as_bytes(), &self.namespace, options))
+    }
+
+    /// Judges a kustomize patch, which may lack what a whole object must have.
+    pub(crate) fn check_fragment(&self, object: &str) -> Result<Verdict, Error> {
+        let options = Options { fragment: true, ..self.options.clone() };
+        self.decide(options, |options| self.runtime.check(object.as_bytes(), &self.namespace, options))
     }
 
     pub(crate) fn review(&self, request: &[u8], phase: Phase) -> Result<Verdict, Error> {

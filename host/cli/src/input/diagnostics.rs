@@ -1,0 +1,65 @@
+//! Messages that point at a line of the input, in the manner of a compiler.
+
+use std::fmt::Display;
+
+use anstyle::Style;
+use usher_runtime::Finding;
+
+use super::file::{Located, Source};
+use super::problem::{Problem, Severity, excerpt};
+use crate::terminal::{ERROR, Escaped, MARGIN, Printer, WARNING};
+
+fn location(printer: &mut Printer, place: impl Display, line: Option<usize>, source: Option<&str>, help: Option<&str>) {
+    let width = line.map_or(1, |line| line.to_string().len());
+    printer.line(format_args!("{:width$}{MARGIN}-->{MARGIN:#} {}", "", Escaped(place)));
+    if let (Some(line), Some(source)) = (line, source) {
+        printer.line(format_args!("{MARGIN}{line} |{MARGIN:#} {}", Escaped(source)));
+    }
+    if let Some(help) = help {
+        printer.line(format_args!("{:width$} {MARGIN}={MARGIN:#} {}", "", Escaped(help)));
+    }
+    printer.line("");
+}
+
+pub(crate) fn problems(printer: &mut Printer, problems: &[Problem]) {
+    for Problem { severity, file, line, message, excerpt } in problems {
+        let (style, label) = match severity {
+            Severity::Note => (MARGIN, "note"),
+            Severity::Warning => (WARNING, "warning"),
+            Severity::Denial => (ERROR, "denied"),
+            Severity::Error => (ERROR, "error"),
+        };
+        match line {
+            None => printer.line(format_args!("{style}{label}{style:#}: {}: {}", Escaped(file), Escaped(message))),
+            Some(number) => {
+                printer.headline(style, label, message);
+                location(printer, format_args!("{file}:{number}"), *line, excerpt.as_deref(), None);
+            }
+        }
+    }
+}
+
+pub(crate) fn finding(printer: &mut Printer, object: &Located<'_>, finding: &Finding) {
+    let (style, label) = if finding.denies() { (ERROR, "denied") } else { (WARNING, "warning") };
+    annotated(printer, style, label, object, finding, &format!("help: {}", finding.help));
+}
+
+/// A finding under any label, with its source line.
+pub(crate) fn annotated(
+    printer: &mut Printer,
+    style: Style,
+    label: &str,
+    object: &Located<'_>,
+    finding: &Finding,
+    footer: &str,
+) {
+    printer.headline(style, format_args!("{label}[{}]", finding.rule), &finding.message);
+    let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
+    // A live cluster has no lines to show.
+    if object.input.source == Source::LiveCluster {
+        return location(printer, format_args!("{object}{field}"), None, None, Some(footer));
+    }
+    let (file, line) = (&object.input.name, object.line_of(&finding.pointer));
+    let source = object.input.manifest.line_text(line).map(excerpt);
+    location(printer, format_args!("{file}:{line}: {object}{field}"), Some(line), source.as_deref(), Some(footer));
+}

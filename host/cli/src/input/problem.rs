@@ -1,0 +1,59 @@
+//! What is wrong with a file, apart from any rule.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::exit::Exit;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Severity {
+    Note,
+    Warning,
+    /// A warning under `--deny-warnings`.
+    Denial,
+    Error,
+}
+
+/// Something to say about a file, apart from any rule.
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub(crate) severity: Severity,
+    pub(crate) file: String,
+    pub(crate) line: Option<usize>,
+    pub(crate) message: String,
+    /// The text of the line.
+    pub(crate) excerpt: Option<String>,
+}
+
+impl Problem {
+    pub(crate) fn error(file: impl Display, line: Option<usize>, message: impl Display) -> Self {
+        Self { severity: Severity::Error, file: file.to_string(), line, message: message.to_string(), excerpt: None }
+    }
+
+    pub(crate) fn warning(file: impl Display, line: Option<usize>, message: impl Display) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(file, line, message) }
+    }
+
+    pub(super) fn skipped(file: &Path, why: &str) -> Self {
+        Self { severity: Severity::Note, ..Self::error(file.display(), None, format!("skipped, as {why}")) }
+    }
+
+    pub(crate) fn deny_if_warning(&mut self) {
+        if self.severity == Severity::Warning {
+            self.severity = Severity::Denial;
+        }
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        match self.severity {
+            Severity::Note | Severity::Warning => Exit::Done,
+            Severity::Denial => Exit::Refused,
+            Severity::Error => Exit::Trouble,
+        }
+    }
+}
+
+/// A source line, cut short: a minified file is one line.
+pub(super) fn excerpt(line: &str) -> String {
+    line.char_indices().nth(120).map_or_else(|| line.trim_end().into(), |(end, _)| format!("{}...", &line[..end]))
+}

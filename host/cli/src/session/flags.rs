@@ -1,0 +1,43 @@
+//! The flags that every command takes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What usher knows")]
+pub(crate) struct SharedFlags {
+    /// A file or folder of Policy, PodPreset, ClusterPodPreset and PriorityClass objects (repeatable)
+    #[arg(short, long, value_name = "PATH", global = true)]
+    pub(crate) bundle: Vec<PathBuf>,
+    /// A file or folder of objects that exist in the cluster, such as a snapshot (repeatable)
+    #[arg(long, value_name = "PATH", global = true)]
+    pub(crate) cluster: Vec<PathBuf>,
+    /// What is not in the files does not exist
+    #[arg(long, global = true)]
+    pub(crate) complete: bool,
+    /// Read the cluster that kubectl would talk to
+    #[arg(long, global = true)]
+    pub(crate) live: bool,
+    /// The kubeconfig for --live
+    #[arg(long, value_name = "FILE", global = true)]
+    pub(crate) kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context for --live
+    #[arg(long, value_name = "NAME", global = true)]
+    pub(crate) context: Option<String>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long, value_name = "NAME", global = true)]
+    pub(crate) namespace: Option<String>,
+    /// Run this component instead of the built-in one
+    #[arg(long, value_name = "FILE", global = true)]
+    pub(crate) module: Option<PathBuf>,
+    /// Say why each preset did or did not match, and show what was exempted
+    #[arg(short, long, global = true)]
+    pub(crate) verbose: bool,
+}
+
+impl SharedFlags {
+    pub(crate) fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+}
