@@ -1,14 +1,11 @@
 //! The WIT types, and what the generator leaves out.
 #![allow(missing_docs, unreachable_pub)]
 
-pub(crate) use self::exports::usher::policy::types;
+pub(crate) use self::exports::usher::policy::{engine, requirements, types};
 use types::{Candidate, Finding, Knowledge, LoadReport, ObjectKey, Options, Placements, Rejection, Severity};
 
-wasmtime::component::bindgen!({
-    path: "wit",
-    world: "policy",
-    additional_derives: [Clone, PartialEq, Eq, Hash, serde::Serialize],
-});
+// Each interface is looked up on its own, never the world as a whole, since most are optional.
+include!(concat!(env!("OUT_DIR"), "/bindgen.rs"));
 
 impl Default for Options {
     fn default() -> Self {

@@ -10,7 +10,7 @@ use crate::{Error, LoadReport, ObjectKey, Origin};
 const CHUNK_BYTES: usize = 1 << 20;
 
 /// Past this many, removals are forgotten and instances that missed them start afresh.
-const MOST_REMOVALS: usize = 1024;
+const MAX_REMOVALS: usize = 1024;
 
 pub(crate) enum Change {
     Load { origin: Origin, namespace: String, objects: Vec<Vec<u8>> },
@@ -85,7 +85,7 @@ impl Catalog {
         }
         self.removals += usize::from(matches!(change, Change::Remove { .. }));
         self.changes.insert(self.generation, Arc::new(change));
-        if self.removals > MOST_REMOVALS {
+        if self.removals > MAX_REMOVALS {
             self.removals = 0;
             self.forget(|change| matches!(change, Change::Remove { .. }));
         }

@@ -2,52 +2,24 @@
 
 use std::time::Duration;
 
-use wasmtime::component::Linker;
-use wasmtime::{Config, Engine};
+use wasmtime::Engine;
+use wasmtime::component::{InstancePre, Linker};
 
-use crate::Error;
-use crate::bindings::PolicyPre;
+use crate::bindings::engine;
 use crate::instance::Budget;
-
-const INTERFACE: &str = "usher:policy/engine@0.1.0";
+use crate::interface::Interface;
+use crate::{Error, Layout, PageAligned};
 
 /// How often running calls are checked against their time limit.
 pub(crate) const TICK: Duration = Duration::from_millis(20);
 
-/// How an instance's memory lies in the address space. Code is compiled for one layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Four GiB of address space each, so that no access needs a bounds check.
-    Reserved,
-    /// Only what is in use: slower, but it runs under `ulimit -v`.
-    Compact,
-}
-
-impl Layout {
-    /// The faster layout, unless this process's address space is limited.
-    pub fn for_this_process() -> Self {
-        let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
-        let limit = limits.lines().find_map(|line| line.strip_prefix("Max address space"));
-        if limit.is_some_and(|limit| !limit.trim_start().starts_with("unlimited")) {
-            Self::Compact
-        } else {
-            Self::Reserved
-        }
-    }
-
-    fn config(self) -> Config {
-        let mut config = Config::new();
-        config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
-        if self == Self::Compact {
-            config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(64 << 20);
-        }
-        config
-    }
-}
-
 /// The compiled component. Clones share it.
 #[derive(Clone)]
-pub struct Component(pub(crate) PolicyPre<Budget>);
+pub struct Component {
+    pub(crate) linked: InstancePre<Budget>,
+    /// The one interface that every module has.
+    pub(crate) engine: engine::GuestIndices,
+}
 
 fn invalid(cause: wasmtime::Error) -> Error {
     Error::Invalid(cause.into())
@@ -91,18 +63,44 @@ impl Component {
         Self::link(&unsafe { wasmtime::component::Component::deserialize(&engine, code) }.map_err(invalid)?)
     }
 
+    /// As [`Component::from_precompiled`], but on Linux the code runs where it lies. Only the pages that
+    /// are used are then read, so start-up does not grow with the module.
+    ///
+    /// # Safety
+    ///
+    /// `code` must hold the unchanged output of [`Component::precompile`].
+    #[allow(unsafe_code)]
+    pub unsafe fn from_static(code: &'static PageAligned<[u8]>, layout: Layout) -> Result<Self, Error> {
+        #[cfg(target_os = "linux")]
+        {
+            let mut config = layout.config();
+            config.with_custom_code_memory(Some(std::sync::Arc::new(crate::static_code::InPlace)));
+            let engine = Engine::new(&config).map_err(invalid)?;
+            // SAFETY: the caller vouches for the bytes, which live for ever and cannot change.
+            let component = unsafe { wasmtime::component::Component::deserialize_raw(&engine, (&code.0).into()) };
+            Self::link(&component.map_err(invalid)?)
+        }
+        #[cfg(not(target_os = "linux"))]
+        // SAFETY: the caller vouches for the bytes.
+        unsafe {
+            Self::from_precompiled(&code.0, layout)
+        }
+    }
+
     fn link(component: &wasmtime::component::Component) -> Result<Self, Error> {
-        let engine = component.engine();
         // The linker is empty: a component that imports anything is refused.
-        let unlinked = Linker::new(engine).instantiate_pre(component).map_err(invalid)?;
-        let linked = PolicyPre::new(unlinked).map_err(|cause| {
-            let exports =
-                component.component_type().exports(engine).map(|(name, _)| name.to_owned()).collect::<Vec<_>>();
-            let found = if exports.is_empty() { "nothing".into() } else { exports.join(", ") };
-            Error::Incompatible { needed: INTERFACE, found, cause: cause.into() }
-        })?;
-        start_clock(engine)?;
-        Ok(Self(linked))
+        let linked = Linker::new(component.engine()).instantiate_pre(component).map_err(invalid)?;
+        let engine = engine::GuestIndices::find(&linked)?;
+        start_clock(component.engine())?;
+        Ok(Self { linked, engine })
+    }
+
+    /// Finds an optional interface.
+    pub(crate) fn optional<I: Interface>(&self) -> Result<I, Error> {
+        match self.linked.component().get_export_index(None, I::NAME) {
+            Some(_) => I::find(&self.linked),
+            None => Err(Error::MissingInterface { interface: I::NAME }),
+        }
     }
 }
 

@@ -24,6 +24,12 @@ pub enum Error {
         #[source]
         cause: Cause,
     },
+    /// The call belongs to an optional interface that the module does not export.
+    #[error("the module does not export {interface}; use one from a later release")]
+    MissingInterface {
+        /// The interface and its version.
+        interface: &'static str,
+    },
     /// The call ran past its time limit.
     #[error("the module did not answer within {0:?}")]
     TimedOut(Duration),

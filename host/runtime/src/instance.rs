@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use wasmtime::{ResourceLimiter, Store, Trap};
 
-use crate::bindings::Policy;
-use crate::bindings::exports::usher::policy::engine::Guest;
+use crate::bindings::engine::Guest;
 use crate::component::TICK;
+use crate::interface::Interface;
 use crate::{Component, Error};
 
 /// What one instance may use.
@@ -49,7 +49,8 @@ impl ResourceLimiter for Budget {
 /// Boxed, since it moves in and out of the pool on every call.
 pub(crate) struct Instance {
     store: Store<Budget>,
-    policy: Policy,
+    exports: wasmtime::component::Instance,
+    engine: Guest,
     /// The last change of the catalog that it has seen.
     pub(crate) generation: u64,
     /// The thread that took it last.
@@ -58,13 +59,14 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub(crate) fn new(component: &Component, limits: Limits) -> Result<Box<Self>, Error> {
-        let mut store = Store::new(component.0.engine(), Budget(limits));
+        let mut store = Store::new(component.linked.engine(), Budget(limits));
         store.limiter(|budget| budget);
         // A result can be as large as the memory that it comes from.
         store.set_hostcall_fuel(limits.memory.saturating_mul(4));
         store.set_epoch_deadline(ticks(limits));
-        let policy = component.0.instantiate(&mut store).map_err(|cause| classify(cause, limits))?;
-        Ok(Box::new(Self { store, policy, generation: 0, thread: thread::current().id() }))
+        let exports = component.linked.instantiate(&mut store).map_err(|cause| classify(cause, limits))?;
+        let engine = component.engine.bind(&mut store, &exports)?;
+        Ok(Box::new(Self { store, exports, engine, generation: 0, thread: thread::current().id() }))
     }
 
     /// After an error the instance is unusable, and must be dropped.
@@ -74,7 +76,17 @@ impl Instance {
     ) -> Result<T, Error> {
         let limits = self.store.data().0;
         self.store.set_epoch_deadline(ticks(limits));
-        function(self.policy.usher_policy_engine(), &mut self.store).map_err(|cause| classify(cause, limits))
+        function(&self.engine, &mut self.store).map_err(|cause| classify(cause, limits))
+    }
+
+    /// As [`Instance::call`], for an optional interface.
+    pub(crate) fn call_optional<I: Interface, T>(
+        &mut self,
+        interface: &I,
+        function: impl FnOnce(&I::Functions, &mut Store<Budget>) -> wasmtime::Result<T>,
+    ) -> Result<T, Error> {
+        let functions = interface.bind(&mut self.store, &self.exports)?;
+        self.call(|_, store| function(&functions, store))
     }
 }
 

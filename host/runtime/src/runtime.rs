@@ -5,9 +5,10 @@ use std::thread;
 
 use wasmtime::Store;
 
-use crate::bindings::exports::usher::policy::engine::Guest;
+use crate::bindings::engine::Guest;
 use crate::catalog::{Catalog, Change};
 use crate::instance::{Budget, Instance};
+use crate::interface::Interface;
 use crate::{
     Component, Error, Footprint, Limits, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
     Placements, Preview, Propagation, RuleInfo,
@@ -16,7 +17,7 @@ use crate::{
 /// The loaded objects, and an instance for each thread that calls at once.
 ///
 /// An instance catches up with every change before it serves, and is replaced if a call traps.
-/// `wit/policy.wit` documents the calls.
+/// The files in `wit/` document the calls.
 pub struct Runtime {
     component: Component,
     limits: Limits,
@@ -143,6 +144,18 @@ impl Runtime {
     fn call<T>(&self, function: impl FnOnce(&Guest, &mut Store<Budget>) -> wasmtime::Result<T>) -> Result<T, Error> {
         let mut instance = self.take()?;
         let result = instance.call(function)?;
+        lock(&self.shared).idle.push(instance);
+        Ok(result)
+    }
+
+    /// Fails with [`Error::MissingInterface`] if the module does not export `I`.
+    pub(crate) fn call_optional<I: Interface, T>(
+        &self,
+        function: impl FnOnce(&I::Functions, &mut Store<Budget>) -> wasmtime::Result<T>,
+    ) -> Result<T, Error> {
+        let interface = self.component.optional::<I>()?;
+        let mut instance = self.take()?;
+        let result = instance.call_optional(&interface, function)?;
         lock(&self.shared).idle.push(instance);
         Ok(result)
     }

@@ -1,0 +1,17 @@
+//! FROZEN: the requirements of the first release's module, which cannot state its own.
+//!
+//! This is what that release's hosts did for it, and the only place in a host that names rule ids,
+//! workload kinds or a pod's fields. A new rule or kind belongs in the module, never here.
+
+mod admission;
+mod reading;
+mod resources;
+
+pub use resources::{Resource, WATCHED};
+
+use crate::requirements::GroupKind;
+use resources::{CLUSTER_POD_PRESETS, NAMESPACES, POD_PRESETS, PRIORITY_CLASSES};
+
+pub(crate) fn manifest_kinds() -> Vec<GroupKind> {
+    [PRIORITY_CLASSES, POD_PRESETS, CLUSTER_POD_PRESETS, NAMESPACES].map(Resource::group_kind).into()
+}

@@ -1,0 +1,54 @@
+//! What a host has to do for the module. `wit/requirements.wit` documents the types and the calls.
+
+use crate::bindings::requirements::GuestIndices as Requirements;
+pub use crate::bindings::requirements::{
+    AdmissionRequirements, Deployment, FieldFilter, GroupKind, HostKind as Host, Keys, KindFields, MatchCondition,
+    Operation, Purpose, Reading, Webhook,
+};
+pub use crate::{Collection, Failure, Phase};
+use crate::{Error, Runtime, first_release};
+
+/// For a module without the interface `requirements`, these answer from [`first_release`].
+impl Runtime {
+    /// What admission needs under the loaded objects.
+    pub fn admission_requirements(&self, deployment: &Deployment) -> Result<AdmissionRequirements, Error> {
+        match self.call_optional::<Requirements, _>(|module, store| module.call_admission(store, deployment)) {
+            Err(Error::MissingInterface { .. }) => {
+                let footprint = self.webhook_footprint(&deployment.excluded_namespaces)?;
+                Ok(AdmissionRequirements::of_first_release(&footprint, deployment))
+            }
+            answer => answer?.map_err(Error::Failed),
+        }
+    }
+
+    /// What to read from a cluster, and what to keep of it.
+    pub fn reads(&self, purpose: Purpose) -> Result<Reading, Error> {
+        match self.call_optional::<Requirements, _>(|module, store| module.call_reads(store, purpose)) {
+            Err(Error::MissingInterface { .. }) => Ok(Reading::of_first_release(purpose)),
+            answer => answer,
+        }
+    }
+
+    /// The kinds that [`Runtime::load`] takes from the manifests under review.
+    pub fn manifest_kinds(&self) -> Result<Vec<GroupKind>, Error> {
+        match self.call_optional::<Requirements, _>(|module, store| module.call_manifest_kinds(store)) {
+            Err(Error::MissingInterface { .. }) => Ok(first_release::manifest_kinds()),
+            answer => answer,
+        }
+    }
+}
+
+impl GroupKind {
+    /// The kind of an object with this `apiVersion` and `kind`.
+    pub fn of(api_version: &str, kind: &str) -> Self {
+        let group = api_version.split_once('/').map_or("", |(group, _version)| group);
+        Self { group: group.into(), kind: kind.into() }
+    }
+}
+
+impl Collection {
+    /// The kind of its objects.
+    pub fn group_kind(&self) -> GroupKind {
+        GroupKind::of(&self.api_version, &self.kind)
+    }
+}
