@@ -1,131 +1,173 @@
-//! Follows Policies, presets, classes and namespaces, object by object.
+//! Follows the kinds that the module watches, object by object.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, TypeMeta};
+use kube::api::{ApiResource, DynamicObject, PartialObjectMeta};
+use kube::core::DynamicResourceScope;
 use kube::runtime::watcher::{self, Event, watcher};
-use tokio::sync::mpsc;
-use usher_runtime::ObjectKey;
+use kube::{Api, Client, Resource, ResourceExt};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::mpsc::{self, error::SendError};
+use usher_runtime::requirements::Reading;
+use usher_runtime::{Collection, ObjectKey};
 
-use crate::Cluster;
-use crate::trim::trim;
+use crate::fields::{Detail, Projection};
+use crate::objects::api_resource;
+use crate::{Cluster, Error};
 
-/// Group, version, kind and plural.
-const WATCHED: [[&str; 4]; 5] = [
-    ["", "v1", "Namespace", "namespaces"],
-    ["scheduling.k8s.io", "v1", "PriorityClass", "priorityclasses"],
-    ["settings.k8s.io", "v1alpha1", "PodPreset", "podpresets"],
-    ["usher.dev", "v1alpha1", "ClusterPodPreset", "clusterpodpresets"],
-    ["usher.dev", "v1alpha1", "Policy", "policies"],
-];
-
+pub(crate) const BUFFERED_EVENTS: usize = 256;
 const RETRY: Duration = Duration::from_secs(1);
 
 /// What a watch has seen.
-#[derive(Debug)]
-pub enum Change {
-    /// An object is new or has changed; its JSON.
-    Put(ObjectKey, Vec<u8>),
+#[derive(Debug, PartialEq)]
+pub enum WatchEvent {
+    /// An object is new or has changed.
+    Put {
+        /// Which object.
+        key: ObjectKey,
+        /// What the module reads of it.
+        json: Vec<u8>,
+    },
     /// An object is gone.
     Removed(ObjectKey),
-    /// Everything of a kind has been delivered, at the start or after a gap.
-    Synced(&'static str),
-    /// The watch of a kind failed, and is being retried.
-    Interrupted(&'static str, String),
+    /// Everything of a collection has been delivered, at the start or after a gap.
+    Synced(Collection),
+    /// The watch of a collection failed. It is retried, unless no resource can have that name.
+    Interrupted {
+        /// Which watch.
+        collection: Collection,
+        /// Why, for a person.
+        cause: String,
+    },
 }
 
 impl Cluster {
-    /// How many kinds report [`Change::Synced`] before the picture is whole.
-    pub const WATCHED_KINDS: usize = WATCHED.len();
-
-    /// Starts the watches. They end when the receiver is dropped.
-    pub fn watch(&self) -> mpsc::Receiver<Change> {
-        let (sender, receiver) = mpsc::channel(256);
-        for [group, version, kind, plural] in WATCHED {
-            let resource = ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, kind), plural);
-            let follower = Follower {
-                kind,
-                api_version: resource.api_version.clone(),
-                known: HashMap::new(),
+    /// Starts a watch for each collection. They end when the receiver is dropped.
+    ///
+    /// The picture is whole once each of `watches` has reported [`WatchEvent::Synced`].
+    pub fn watch_kinds(&self, watches: &[Collection], reading: &Reading) -> mpsc::Receiver<WatchEvent> {
+        let (sender, receiver) = mpsc::channel(BUFFERED_EVENTS);
+        for collection in watches {
+            let watch = Watch {
+                projection: Projection::new(collection, reading),
+                versions: HashMap::new(),
+                unlisted: HashSet::new(),
                 sender: sender.clone(),
             };
-            tokio::spawn(follower.run(Api::all_with(self.client.clone(), &resource)));
+            tokio::spawn(watch.run(self.client.clone()));
         }
         receiver
     }
 }
 
-struct Follower {
-    kind: &'static str,
-    api_version: String,
-    /// Each object's resourceVersion, and whether the current listing has shown it.
-    known: HashMap<ObjectKey, (Option<String>, bool)>,
-    sender: mpsc::Sender<Change>,
+/// It fails once nobody listens.
+type Sent = Result<(), SendError<()>>;
+
+struct Watch {
+    projection: Projection,
+    /// The resourceVersion in which each object was delivered.
+    versions: HashMap<ObjectKey, Option<String>>,
+    /// The delivered objects that the current listing has not shown yet.
+    unlisted: HashSet<ObjectKey>,
+    sender: mpsc::Sender<WatchEvent>,
 }
 
-impl Follower {
-    /// Gives None once nobody listens.
-    async fn run(mut self, api: Api<DynamicObject>) -> Option<()> {
+impl Watch {
+    async fn run(self, client: Client) -> Sent {
+        let resource = match api_resource(&self.projection.collection) {
+            Ok(resource) => resource,
+            Err(error) => return self.interrupt(error.to_string()).await,
+        };
+        let sender = self.sender.clone();
+        let follow = async {
+            match self.projection.detail {
+                Detail::Whole => self.follow::<DynamicObject>(client, &resource).await,
+                Detail::Metadata => self.follow::<PartialObjectMeta<DynamicObject>>(client, &resource).await,
+            }
+        };
+        tokio::select! {
+            sent = follow => sent,
+            () = sender.closed() => Ok(()),
+        }
+    }
+
+    async fn follow<K>(mut self, client: Client, resource: &ApiResource) -> Sent
+    where
+        K: Resource<DynamicType = ApiResource, Scope = DynamicResourceScope>,
+        K: Clone + Debug + DeserializeOwned + Serialize + Send + 'static,
+    {
+        let api = Api::<K>::all_with(client, resource).constrain(&self.projection.collection.namespace);
         // The watcher lists again by itself when its position has expired.
         let mut events = watcher(api, watcher::Config::default()).boxed();
         let mut is_undefined = false;
-        loop {
-            match events.next().await? {
-                Ok(Event::Init) => self.known.values_mut().for_each(|(_, is_listed)| *is_listed = false),
+        while let Some(event) = events.next().await {
+            match event {
+                Ok(Event::Init) => self.unlisted = self.versions.keys().cloned().collect(),
                 Ok(Event::InitApply(object) | Event::Apply(object)) => self.put(object).await?,
-                Ok(Event::Delete(object)) => {
-                    let key = self.key_of(&object);
-                    self.known.remove(&key);
-                    self.send(Change::Removed(key)).await?;
-                }
+                Ok(Event::Delete(object)) => self.remove(self.key_of(&object)).await?,
                 Ok(Event::InitDone) => {
                     is_undefined = false;
                     self.finish_listing().await?;
                 }
                 // Without its definition a kind simply has no objects. A restarting server says 503, not 404.
                 Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.code == 404 => {
-                    if !std::mem::replace(&mut is_undefined, true) {
+                    if !is_undefined {
+                        is_undefined = true;
                         self.finish_listing().await?;
                     }
                     tokio::time::sleep(2 * RETRY).await;
                 }
                 Err(error) => {
-                    self.send(Change::Interrupted(self.kind, error.to_string())).await?;
+                    self.interrupt(error.to_string()).await?;
                     tokio::time::sleep(RETRY).await;
                 }
             }
         }
+        self.interrupt("the watch has ended".into()).await
     }
 
-    async fn send(&self, change: Change) -> Option<()> {
-        self.sender.send(change).await.ok()
+    fn key_of(&self, object: &impl Resource) -> ObjectKey {
+        let Collection { api_version, kind, .. } = self.projection.collection.clone();
+        // Empty stands for cluster scope.
+        ObjectKey { api_version, kind, namespace: object.namespace().unwrap_or_default(), name: object.name_any() }
     }
 
-    fn key_of(&self, object: &DynamicObject) -> ObjectKey {
-        let [namespace, name] =
-            [&object.metadata.namespace, &object.metadata.name].map(|text| text.clone().unwrap_or_default());
-        ObjectKey { api_version: self.api_version.clone(), kind: self.kind.into(), namespace, name }
-    }
-
-    async fn put(&mut self, mut object: DynamicObject) -> Option<()> {
-        let (key, version) = (self.key_of(&object), object.metadata.resource_version.clone());
-        if self.known.insert(key.clone(), (version.clone(), true)).is_some_and(|(before, _)| before == version) {
-            return Some(());
+    async fn put(&mut self, object: impl Resource + Serialize) -> Sent {
+        let (key, version) = (self.key_of(&object), object.resource_version());
+        self.unlisted.remove(&key);
+        if self.versions.get(&key) == Some(&version) {
+            return Ok(());
         }
-        object.types = Some(TypeMeta { api_version: self.api_version.clone(), kind: self.kind.into() });
-        let mut json = serde_json::to_value(object).unwrap_or_default();
-        trim(&mut json);
-        self.send(Change::Put(key, json.to_string().into_bytes())).await
+        let Ok(Value::Object(object)) = serde_json::to_value(object) else {
+            return self.interrupt(format!("{key}: {}", Error::unreadable())).await;
+        };
+        self.versions.insert(key.clone(), version);
+        self.send(WatchEvent::Put { key, json: self.projection.apply(object).into_bytes() }).await
+    }
+
+    async fn remove(&mut self, key: ObjectKey) -> Sent {
+        self.versions.remove(&key);
+        self.send(WatchEvent::Removed(key)).await
     }
 
     /// What a new listing lacks was deleted during the gap.
-    async fn finish_listing(&mut self) -> Option<()> {
-        for (key, _) in self.known.extract_if(|_, (_, is_listed)| !*is_listed).collect::<Vec<_>>() {
-            self.send(Change::Removed(key)).await?;
+    async fn finish_listing(&mut self) -> Sent {
+        for key in std::mem::take(&mut self.unlisted) {
+            self.remove(key).await?;
         }
-        self.send(Change::Synced(self.kind)).await
+        self.send(WatchEvent::Synced(self.projection.collection.clone())).await
+    }
+
+    async fn interrupt(&self, cause: String) -> Sent {
+        self.send(WatchEvent::Interrupted { collection: self.projection.collection.clone(), cause }).await
+    }
+
+    async fn send(&self, event: WatchEvent) -> Sent {
+        self.sender.send(event).await.map_err(|_| SendError(()))
     }
 }
