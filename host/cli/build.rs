@@ -40,6 +40,7 @@ fn main() -> Result<()> {
         println!("cargo::error=usher needs the {TARGET} target: run `rustup target add {TARGET}`");
         return Ok(());
     }
+    fs::write(out.join("wit_files.rs"), wit_files(&root.join("wit"))?)?;
     let module = build_module(root, &out)?;
     let adapter = wat::parse_str(WAPC_ADAPTER)?;
     let component = wit_component::ComponentEncoder::default()
@@ -61,6 +62,19 @@ fn main() -> Result<()> {
         fs::write(out.join(file), code)?;
     }
     Ok(fs::write(out.join("usher.wasm"), component)?)
+}
+
+/// A Rust expression for the name and the bytes of each file in `folder`.
+fn wit_files(folder: &Path) -> Result<String> {
+    let mut entries = Vec::new();
+    for file in fs::read_dir(folder)? {
+        let file = file?;
+        if file.path().extension().is_some_and(|extension| extension == "wit") {
+            entries.push(format!("({:?}, include_bytes!({:?}))", file.file_name(), file.path()));
+        }
+    }
+    entries.sort();
+    Ok(format!("&[{}]", entries.join(", ")))
 }
 
 fn rustc_print(what: &str) -> Result<String> {
