@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { file, .. }: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let runtime = session::runtime(shared, LIMITS)?;
-    let Snapshot { objects, is_complete } = Live::connect(shared)?.read(&runtime, Extent::Everything)?;
+    let Snapshot { objects, is_complete } = Live::connect(shared, &runtime)?.read(&runtime, Extent::Everything)?;
     let (count, list) = (terminal::counted(objects.len(), "object"), input::json_list(objects));
     if input::is_standard_input(file) {
         terminal::to_stdout(|out| out.write_all(list.as_bytes()))?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 pub(crate) use usher_cluster::Extent;
 use usher_cluster::{Cluster, Progress};
+use usher_runtime::requirements::Purpose;
 use usher_runtime::{Error, Options, Outcome, Runtime, Verdict};
 
 use super::flags::SharedFlags;
@@ -35,16 +36,18 @@ pub(crate) async fn connect(shared: &SharedFlags) -> Result<Cluster> {
 }
 
 impl Live {
-    pub(crate) fn connect(shared: &SharedFlags) -> Result<Self> {
+    pub(crate) fn connect(shared: &SharedFlags, runtime: &Runtime) -> Result<Self> {
         let executor = executor()?;
-        Ok(Self { cluster: executor.block_on(connect(shared))?, executor })
+        let cluster = executor.block_on(connect(shared))?.with_lookups(runtime.reads(Purpose::Lookup)?);
+        Ok(Self { executor, cluster })
     }
 
     /// Reads what the module needs, and warns of what it may not read.
-    pub(crate) fn read(&self, _runtime: &Runtime, extent: Extent) -> Result<Snapshot> {
+    pub(crate) fn read(&self, runtime: &Runtime, extent: Extent) -> Result<Snapshot> {
+        let reading = runtime.reads(extent.into())?;
         let bar = terminal::progress("reading", None);
         let (mut objects, mut gaps) = (Vec::new(), Vec::new());
-        self.executor.block_on(self.cluster.snapshot(extent, |progress| match progress {
+        self.executor.block_on(self.cluster.read(&reading, |progress| match progress {
             Progress::Kind(plural) => bar.set_message(plural.to_owned()),
             Progress::Gap(gap) => gaps.push(gap),
             Progress::Object(json) => {

@@ -52,7 +52,7 @@ impl Session {
     pub(crate) fn open(shared: &SharedFlags) -> Result<Self> {
         let mut session = Self::with_files(shared, LIMITS)?;
         if shared.live {
-            let live = Live::connect(shared)?;
+            let live = Live::connect(shared, &session.runtime)?;
             session.load_live(&live, Extent::Admission)?;
             session.live = Some(live);
         }
@@ -74,7 +74,8 @@ impl Session {
         if !shared.live {
             return Ok(WithSnapshot { session, live_objects: None });
         }
-        let LoadedCluster { objects, is_complete } = session.load_live(&Live::connect(shared)?, extent)?;
+        let LoadedCluster { objects, is_complete } =
+            session.load_live(&Live::connect(shared, &session.runtime)?, extent)?;
         if is_complete {
             session.options.knowledge = Knowledge::Complete;
         }
