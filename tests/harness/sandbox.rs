@@ -1,12 +1,14 @@
 //! The runtime's limits and pool, and the shape of the two Wasm files.
 
+mod requirements;
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use usher_runtime::{Component, Error, Limits, ObjectKey, Options, Origin, Outcome, Runtime};
+use usher_runtime::{Component, Error, Layout, Limits, ObjectKey, Options, Origin, Outcome, PageAligned, Runtime};
 use wasmparser::{Parser, Payload};
 use wit_component::{ComponentEncoder, StringEncoding};
-use wit_parser::{ManglingAndAbi, Resolve};
+use wit_parser::{ManglingAndAbi, Resolve, WorldId};
 
 use crate::support::cli::{COMPONENT, KUBEWARDEN_MODULE, Scratch, runtime};
 use crate::support::objects::{pod, preset};
@@ -19,8 +21,15 @@ pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
     let mut resolve = Resolve::new();
     let package = resolve.push_str("policy.wit", &wit).unwrap();
     let world = resolve.select_world(&[package], None).unwrap();
-    let functions = resolve.interfaces.iter().flat_map(|(_, interface)| interface.functions.values());
-    let export = |function: &wit_parser::Function| {
+    misbehaving_as(&resolve, world)
+}
+
+/// Every other function of the world traps.
+fn misbehaving_as(resolve: &Resolve, world: WorldId) -> Vec<u8> {
+    let functions = resolve.interfaces.iter().flat_map(|(id, interface)| {
+        interface.functions.values().map(move |function| (resolve.id_of(id).unwrap(), function))
+    });
+    let export = |(interface, function): (String, &wit_parser::Function)| {
         let signature = resolve.wasm_signature(ManglingAndAbi::Standard32.export_variant(), function);
         let body = match &*function.name {
             "select" => "(if (i32.eq (local.get 1) (i32.const 1)) (then (loop $ever (br $ever))))
@@ -31,7 +40,7 @@ pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
         };
         let result = if signature.results.is_empty() { "" } else { "(result i32)" };
         format!(
-            r#"(func (export "usher:policy/engine@{version}#{}") (param {}) {result} {body})"#,
+            r#"(func (export "{interface}#{}") (param {}) {result} {body})"#,
             function.name,
             "i32 ".repeat(signature.params.len())
         )
@@ -42,7 +51,7 @@ pub(crate) fn misbehaving(version: &str) -> Vec<u8> {
         functions.map(export).collect::<String>()
     ))
     .unwrap();
-    wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
+    wit_component::embed_component_metadata(&mut module, resolve, world, StringEncoding::UTF8).unwrap();
     ComponentEncoder::default().module(&module).unwrap().encode().unwrap()
 }
 
@@ -171,6 +180,25 @@ fn another_module_is_run_or_refused_with_its_cause() {
     select("next.wasm").says("this usher needs usher:policy/engine@0.1.0, and it exports usher:policy/types@0.2.0, usher:policy/engine@0.2.0");
     select("core.wasm").says("it is a core module");
     select("junk.wasm").says("cannot load the module junk.wasm");
+}
+
+/// The binary would also start if its precompiled code were refused, but only after compiling for seconds.
+#[test]
+#[allow(unsafe_code)]
+fn the_precompiled_code_of_each_layout_runs_copied_and_in_place() {
+    static RESERVED: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/reserved.cwasm")));
+    static COMPACT: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/compact.cwasm")));
+    for (code, layout) in [(RESERVED, Layout::Reserved), (COMPACT, Layout::Compact)] {
+        // SAFETY: the build script wrote these bytes.
+        let components =
+            unsafe { [Component::from_precompiled(&code.0, layout), Component::from_static(code, layout)] };
+        for component in components {
+            let runtime =
+                Runtime::new(component.unwrap(), Limits { time: Duration::from_secs(60), ..Limits::default() });
+            runtime.load(Origin::Bundle, "default", bytes(&[adding("a", "A")])).unwrap();
+            assert_eq!(env_names(&runtime), ["A"]);
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod agreement;
+mod cluster;
 mod collector;
 mod injector;
 mod install;
