@@ -15,7 +15,7 @@ use crate::{encoding, limits, parse, patch};
 /// assert_eq!(usher_manifest::to_json(b"mode: 0644\nroot: no").unwrap(), r#"{"mode":420,"root":false}"#);
 /// ```
 pub fn to_json(bytes: &[u8]) -> Result<String, Diagnostic> {
-    let (text, _, undecodable) = encoding::decode(bytes.to_vec());
+    let encoding::Decoded { text, fault: undecodable, .. } = encoding::decode(bytes.to_vec());
     let refusal = undecodable.filter(|fault| fault.problem.severity() == Severity::Error);
     refusal.map_or_else(|| only_document(&text), Err).map_err(|fault| Lines::new(&text).diagnostic(&text, fault))
 }

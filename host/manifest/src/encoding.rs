@@ -1,109 +1,130 @@
-//! Bytes to text and back, in the encodings that kubectl accepts.
+//! Bytes to text and back. As for kubectl, a file is UTF-8 unless its byte order mark says UTF-16.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
+use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::problem::{Fault, Problem};
+use crate::restore;
 
 pub(crate) const BOM: &str = "\u{feff}";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Form {
-    Utf8,
-    Utf8WithBom,
-    Utf16Le,
-    Utf16Be,
-}
+const REPLACEMENT: &str = "\u{fffd}";
 
 /// How a file was stored.
 #[derive(Clone, Debug)]
 pub(crate) struct Encoding {
-    form: Form,
-    /// The file itself, if decoding lost some of it.
+    charset: &'static encoding_rs::Encoding,
+    has_bom: bool,
+    /// The file itself, if some of its bytes are not text.
     damaged: Option<Arc<[u8]>>,
 }
 
-/// Decodes a file. Valid UTF-8 is not copied.
-pub(crate) fn decode(mut bytes: Vec<u8>) -> (String, Encoding, Option<Fault>) {
-    let form = match bytes[..] {
-        [0xff, 0xfe, ..] => return decode_utf16(bytes, Form::Utf16Le, u16::from_le_bytes),
-        [0xfe, 0xff, ..] => return decode_utf16(bytes, Form::Utf16Be, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..BOM.len());
-            Form::Utf8WithBom
-        }
-        _ => Form::Utf8,
-    };
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, Encoding { form, damaged: None }, None),
-        Err(error) => {
-            let problem = if form == Form::Utf8 { Problem::ReplacedBytes("UTF-8") } else { Problem::InvalidUtf8 };
-            let fault = problem.at(error.utf8_error().valid_up_to());
-            let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
-            (text, Encoding { form, damaged: Some(error.into_bytes().into()) }, Some(fault))
-        }
-    }
+pub(crate) struct Decoded {
+    /// Without a byte order mark, and with U+FFFD for bytes that are not text.
+    pub(crate) text: String,
+    pub(crate) encoding: Encoding,
+    /// The first place where bytes are not text.
+    pub(crate) fault: Option<Fault>,
 }
 
-/// What the start of a file decodes to, but for a character that the end cuts in two. Valid UTF-8 is not copied.
-pub(crate) fn preview(bytes: &[u8]) -> Cow<'_, str> {
-    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return decode(bytes.to_vec()).0.into();
-    }
-    let bytes = bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes);
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(error) if error.error_len().is_none() => String::from_utf8_lossy(&bytes[..error.valid_up_to()]),
-        Err(_) => String::from_utf8_lossy(bytes),
-    }
+/// Bytes that decode to U+FFFD because they are not text.
+struct Malformed {
+    text_offset: usize,
+    bytes: Range<usize>,
 }
 
-fn decode_utf16(bytes: Vec<u8>, form: Form, unit: fn([u8; 2]) -> u16) -> (String, Encoding, Option<Fault>) {
-    let (pairs, odd) = bytes[2..].as_chunks();
-    let chars = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).chain(odd.iter().map(|_| None));
-    let mut text = String::with_capacity(pairs.len());
+/// The text alone. Valid UTF-8 is not copied.
+pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
+pub(crate) fn decode(bytes: Vec<u8>) -> Decoded {
+    let (text, charset, is_damaged) = UTF_8.decode(&bytes);
+    let text = text.into_owned();
+    let mut encoding = Encoding { charset, has_bom: encoding_rs::Encoding::for_bom(&bytes).is_some(), damaged: None };
     let mut fault = None;
-    for char in chars {
-        if char.is_none() && fault.is_none() {
-            fault = Some(Problem::ReplacedBytes("UTF-16").at(text.len()));
-        }
-        text.push(char.unwrap_or(char::REPLACEMENT_CHARACTER));
+    if is_damaged {
+        fault = malformed(&bytes).next().map(|first| encoding.problem().at(first.text_offset));
+        encoding.damaged = Some(bytes.into());
     }
-    (text, Encoding { form, damaged: fault.is_some().then(|| bytes.into()) }, fault)
+    Decoded { text, encoding, fault }
+}
+
+/// Where the bytes of a file are not text, in order.
+fn malformed(bytes: &[u8]) -> impl Iterator<Item = Malformed> {
+    let mut decoder = UTF_8.new_decoder();
+    let (mut byte_offset, mut text_offset) = (0, 0);
+    let mut discarded = [0; 1024];
+    std::iter::from_fn(move || {
+        loop {
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(&bytes[byte_offset..], &mut discarded, true);
+            byte_offset += read;
+            text_offset += written;
+            match result {
+                DecoderResult::InputEmpty => return None,
+                DecoderResult::OutputFull => {}
+                DecoderResult::Malformed(length, read_after) => {
+                    let end = byte_offset - usize::from(read_after);
+                    let found = Malformed { text_offset, bytes: end - usize::from(length)..end };
+                    text_offset += REPLACEMENT.len();
+                    return Some(found);
+                }
+            }
+        }
+    })
 }
 
 impl Encoding {
-    /// Stores `text` the way the file was stored.
-    pub(crate) fn encode(&self, text: String) -> Vec<u8> {
-        let unit = match self.form {
-            Form::Utf8 => return self.encode_utf8(text),
-            Form::Utf8WithBom => return [BOM.as_bytes(), &self.encode_utf8(text)].concat(),
-            Form::Utf16Le => u16::to_le_bytes,
-            Form::Utf16Be => u16::to_be_bytes,
-        };
-        match &self.damaged {
-            Some(original) if decode(original.to_vec()).0 == text => original.to_vec(),
-            _ => BOM.encode_utf16().chain(text.encode_utf16()).flat_map(unit).collect(),
+    fn problem(&self) -> Problem {
+        if self.charset != UTF_8 {
+            Problem::ReplacedBytes("UTF-16")
+        } else if self.has_bom {
+            Problem::InvalidUtf8
+        } else {
+            Problem::ReplacedBytes("UTF-8")
         }
     }
 
-    /// Unchanged lines get their invalid bytes back, so that a Windows-1252 comment survives an edit elsewhere.
-    fn encode_utf8(&self, text: String) -> Vec<u8> {
-        let Some(original) = &self.damaged else { return text.into_bytes() };
-        let mut originals: HashMap<_, VecDeque<&[u8]>> = HashMap::new();
-        for line in original.split(|&byte| byte == b'\n') {
-            let decoded = String::from_utf8_lossy(line);
-            if decoded.contains(char::REPLACEMENT_CHARACTER) {
-                originals.entry(decoded).or_default().push_back(line);
+    /// Stores `text` the way the file was stored. Bytes that were not text are put back, so that a Windows-1252
+    /// comment survives an edit.
+    pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(BOM.len() + text.len());
+        if self.has_bom {
+            self.push(&mut bytes, BOM);
+        }
+        let mut copied = 0;
+        if let Some(original) = &self.damaged {
+            let malformed: Vec<_> = malformed(original).collect();
+            for (offset, old_offset) in restore::replacement_origins(&text_of(original), text) {
+                // The file can hold a real U+FFFD too.
+                let Ok(index) = malformed.binary_search_by_key(&old_offset, |found| found.text_offset) else {
+                    continue;
+                };
+                let (lost, end) = (&original[malformed[index].bytes.clone()], offset + REPLACEMENT.len());
+                // Half a UTF-16 unit would shift all text that was added after it.
+                if self.charset != UTF_8 && lost.len() % 2 == 1 && end < text.len() {
+                    continue;
+                }
+                self.push(&mut bytes, &text[copied..offset]);
+                bytes.extend_from_slice(lost);
+                copied = end;
             }
         }
-        let mut bytes = Vec::with_capacity(text.len());
-        for line in text.split('\n') {
-            bytes.extend(originals.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(line.as_bytes()));
-            bytes.push(b'\n');
-        }
-        bytes.pop();
+        self.push(&mut bytes, &text[copied..]);
         bytes
+    }
+
+    /// `encoding_rs` has no encoder for UTF-16.
+    fn push(&self, bytes: &mut Vec<u8>, text: &str) {
+        if self.charset == UTF_16LE {
+            bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+        } else if self.charset == UTF_16BE {
+            bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+        } else {
+            bytes.extend_from_slice(text.as_bytes());
+        }
     }
 }

@@ -13,18 +13,17 @@
 //! # Ok::<(), usher_manifest::RewriteError>(())
 //! ```
 //!
-//! A file is read (`intake`), decoded (`encoding`) and cut into pieces that parse on their own: documents (`split`)
+//! A file is read (`stream`), decoded (`encoding`) and cut into pieces that parse on their own: documents (`split`)
 //! and the items of Lists (`list`). Each piece becomes a short-lived `tree` with positions (`parse`), and then an
 //! `object`. To rewrite a piece, `write` compares its tree with the patched value, edits the text, and reads the
 //! result again.
 
-mod blame;
 mod convert;
 mod encoding;
-mod intake;
 pub mod limits;
 mod lines;
 mod list;
+mod list_error;
 mod locate;
 mod manifest;
 mod metadata;
@@ -33,8 +32,10 @@ mod parse;
 mod patch;
 mod problem;
 mod read;
+mod restore;
 mod scalar;
 mod split;
+mod stream;
 mod tree;
 mod value;
 mod write;

@@ -33,7 +33,7 @@ impl Lines {
         // Not searched for, as a minified List is one line with any number of findings on it.
         let end = self.start(text, line + 1).map_or(text.len(), |next| next - 1);
         let content = &text[start..end];
-        Some(content.strip_suffix('\r').filter(|_| end < text.len()).unwrap_or(content))
+        Some(if end < text.len() { content.strip_suffix('\r').unwrap_or(content) } else { content })
     }
 
     fn start(&self, text: &str, line: usize) -> Option<usize> {

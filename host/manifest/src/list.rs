@@ -32,10 +32,10 @@ impl Outline {
         if text[start..].starts_with('{') {
             return Some(Self::by_brackets(text, bracket_of_items(text, start)?));
         }
-        let (key, after_colon) = key_of_items(text, start - line_start(text, start))?;
-        let value = skip_comments(text, after_colon);
+        let key = key_of_items(text, start - line_start(text, start))?;
+        let value = skip_comments(text, key.end);
         if !text[value..].starts_with('[') {
-            return Self::by_indentation(text, key);
+            return Self::by_indentation(text, key.start);
         }
         // Inside a block, a tab can be an error that the item on its own does not show.
         Some(Self::by_brackets(text, value)).filter(|outline| !text[outline.cut.clone()].contains('\t'))
@@ -43,7 +43,10 @@ impl Outline {
 
     /// Whether the cut took the contents of the List's own `items`, and all of them.
     pub(crate) fn fits(&self, envelope: &Tree) -> bool {
-        let Some(entry) = envelope.entry(ROOT, "items").filter(|_| envelope.expansion == 0) else { return false };
+        let Some(entry) = envelope.entry(ROOT, "items") else { return false };
+        if envelope.expansion > 0 {
+            return false;
+        }
         match self.opening {
             Opening::Bracket(at) => envelope.span(entry.value) == (at..at + 2),
             Opening::Key(at) => {
@@ -63,7 +66,7 @@ impl Outline {
         let mut items = Vec::new();
         let mut at = after_spaces(bracket + 1);
         while text[at..].starts_with('{')
-            && let Some((last, _)) = brackets(text, at).find(|&(_, depth)| depth == 0)
+            && let Some(Bracket { offset: last, .. }) = brackets(text, at).find(|bracket| bracket.depth == 0)
         {
             items.push(at..last + 1);
             at = after_spaces(last + 1);
@@ -99,14 +102,14 @@ impl Outline {
     }
 }
 
-/// Where the key `items` starts and its colon ends, in a block mapping at `column`.
-fn key_of_items(text: &str, column: usize) -> Option<(usize, usize)> {
+/// The key `items` with its colon, in a block mapping at `column`.
+fn key_of_items(text: &str, column: usize) -> Option<Range<usize>> {
     memmem::find_iter(text.as_bytes(), b"items").find_map(|word| {
         let quotes = usize::from(text[..word].ends_with(['"', '\'']));
         let (key, end) = (word - quotes, word + "items".len() + quotes);
         let before = text[..key].trim_end_matches(' ');
         let starts_line = key - before.len() == column && (before.is_empty() || before.ends_with('\n'));
-        (starts_line && text.as_bytes().get(end) == Some(&b':')).then_some((key, end + 1))
+        if starts_line && text.as_bytes().get(end) == Some(&b':') { Some(key..end + 1) } else { None }
     })
 }
 
@@ -118,21 +121,27 @@ fn bracket_of_items(text: &str, start: usize) -> Option<usize> {
         key.strip_suffix(['"', '\'']).unwrap_or(key).ends_with("items")
     };
     brackets(text, start)
-        .find(|&(at, depth)| depth == 2 && text[at..].starts_with('[') && follows_key(at))
-        .map(|(at, _)| at)
+        .find(|&Bracket { offset, depth }| depth == 2 && text[offset..].starts_with('[') && follows_key(offset))
+        .map(|bracket| bracket.offset)
 }
 
 /// The object in the tree of an item whose text has this length, unless the item was cut in the wrong place.
 pub(crate) fn item_node(tree: &Tree, length: usize) -> Option<NodeId> {
     match tree.kind(ROOT) {
-        Kind::Mapping(Layout::Flow) => (tree.span(ROOT) == (0..length)).then_some(ROOT),
-        Kind::Sequence(Layout::Block) => (tree.children(ROOT).count() == 1).then_some(ROOT + 1),
+        Kind::Mapping(Layout::Flow) if tree.span(ROOT) == (0..length) => Some(ROOT),
+        Kind::Sequence(Layout::Block) if tree.children(ROOT).count() == 1 => Some(ROOT + 1),
         _ => None,
     }
 }
 
-/// The offset of each bracket outside strings and comments, in JSON or flow YAML, and the depth after it.
-fn brackets(text: &str, mut at: usize) -> impl Iterator<Item = (usize, isize)> {
+struct Bracket {
+    offset: usize,
+    /// How many are open after it.
+    depth: isize,
+}
+
+/// Each bracket outside strings and comments, in JSON or flow YAML.
+fn brackets(text: &str, mut at: usize) -> impl Iterator<Item = Bracket> {
     let bytes = text.as_bytes();
     let mut depth = 0;
     std::iter::from_fn(move || {
@@ -144,7 +153,7 @@ fn brackets(text: &str, mut at: usize) -> impl Iterator<Item = (usize, isize)> {
             match byte {
                 b'[' | b'{' | b']' | b'}' => {
                     depth += if matches!(byte, b'[' | b'{') { 1 } else { -1 };
-                    return Some((at - 1, depth));
+                    return Some(Bracket { offset: at - 1, depth });
                 }
                 b'"' if !in_word => at = after_double_quotes(bytes, at)?,
                 b'\'' if !in_word => at += memchr(b'\'', &bytes[at..])? + 1,

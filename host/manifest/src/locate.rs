@@ -5,11 +5,11 @@ use std::collections::{HashMap, VecDeque};
 
 use crate::limits;
 use crate::parse;
-use crate::read::Place;
+use crate::read::Location;
 use crate::tree::{Kind, NodeId, Pair, Tree};
 
 /// Enough for a few threads that each work through their own objects.
-const KEPT_TREES: usize = 4;
+const MAX_CACHED_TREES: usize = 4;
 
 /// The unescaped steps of a JSON Pointer.
 pub(crate) fn steps(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
@@ -31,7 +31,7 @@ struct Indexed {
 
 impl Locator {
     /// The offset in `text` of a field of the object at `place`, or of its nearest ancestor but the object itself.
-    pub(crate) fn offset(&mut self, text: &str, place: &Place, pointer: &str) -> Option<usize> {
+    pub(crate) fn offset(&mut self, text: &str, place: &Location, pointer: &str) -> Option<usize> {
         let piece_start = place.piece.range.start;
         let mut indexed = match self.0.iter().position(|indexed| indexed.piece_start == piece_start) {
             Some(position) => self.0.remove(position)?,
@@ -48,7 +48,7 @@ impl Locator {
             offset = Some(piece_start + indexed.tree.span(child.key).start);
             node = child.value;
         }
-        self.0.truncate(KEPT_TREES - 1);
+        self.0.truncate(MAX_CACHED_TREES - 1);
         self.0.push_front(indexed);
         offset
     }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
-use crate::encoding::{self, Encoding};
-use crate::intake;
+use crate::encoding::{self, Decoded, Encoding};
 use crate::lines::Lines;
 use crate::locate::Locator;
 use crate::object::Object;
 use crate::parse::Syntax;
-use crate::problem::{Diagnostic, Fault, RewriteError};
-use crate::read::{self, Place};
-use crate::write::{self, Job};
+use crate::problem::{Diagnostic, RewriteError};
+use crate::read::{self, Location};
+use crate::stream::{self, Received};
+use crate::write::{self, PatchedObject};
 
 /// One decoded file. It keeps only the text and each object's JSON, and parses a document again when asked about it.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub struct Manifest {
     lines: Lines,
     objects: Vec<Object>,
     /// One for each object.
-    places: Vec<Place>,
+    places: Vec<Location>,
     diagnostics: Vec<Diagnostic>,
     is_json: bool,
     /// False if reading stopped early, for the reason in `diagnostics`.
@@ -33,17 +33,17 @@ pub struct Manifest {
 impl Manifest {
     /// Reads a file. Problems are in [`diagnostics`](Self::diagnostics), and the readable objects are still listed.
     pub fn read(bytes: Vec<u8>) -> Self {
-        Self::new(bytes, None)
+        Self::new(Received { bytes, stopped: None })
     }
 
     /// Like [`read`](Self::read), but gives up soon after a document passes the size limit, so that a stream of any
     /// length is safe. The manifest then has that one diagnostic and no objects.
     pub fn read_from(stream: impl Read) -> io::Result<Self> {
-        intake::read(stream).map(|(bytes, stopped)| Self::new(bytes, stopped))
+        stream::read(stream).map(Self::new)
     }
 
-    fn new(bytes: Vec<u8>, stopped: Option<Fault>) -> Self {
-        let (text, encoding, undecodable) = encoding::decode(bytes);
+    fn new(Received { bytes, stopped }: Received) -> Self {
+        let Decoded { text, encoding, fault: undecodable } = encoding::decode(bytes);
         let lines = Lines::new(&text);
         let is_whole = stopped.is_none();
         let read::Reading { objects, places, mut faults } =
@@ -96,23 +96,29 @@ impl Manifest {
     ///
     /// Several patches for one object apply in order. Without patches the bytes are those that were read.
     pub fn rewrite(&self, patches: &[(usize, &str)]) -> Result<Rewritten, RewriteError> {
-        if let Some(stopped) = self.diagnostics.first().filter(|_| !self.is_whole) {
+        if !self.is_whole
+            && let Some(stopped) = self.diagnostics.first()
+        {
             return Err(RewriteError::Unreadable(stopped.problem.clone()));
         }
-        let mut jobs = BTreeMap::new();
+        let mut targets = BTreeMap::new();
         for &(index, patch) in patches {
             let found = self.objects.get(index).zip(self.places.get(index));
             let (object, place) = found.ok_or(RewriteError::NoSuchObject(index))?;
-            jobs.entry(index).or_insert_with(|| Job { object, place, patches: Vec::new() }).patches.push(patch);
+            targets
+                .entry(index)
+                .or_insert_with(|| PatchedObject { object, place, patches: Vec::new() })
+                .patches
+                .push(patch);
         }
-        let jobs: Vec<_> = jobs.into_values().collect();
-        let by_piece: Vec<_> = jobs
+        let targets: Vec<_> = targets.into_values().collect();
+        let by_piece: Vec<_> = targets
             .chunk_by(|left, right| left.place.piece.range == right.place.piece.range)
-            .map(|jobs| (&jobs[0].place.piece, jobs))
+            .map(|targets| (&targets[0].place.piece, targets))
             .collect();
         let newline = write::newline_of(&self.text).unwrap_or("\n");
-        let rewritten = read::map_parts(&by_piece, self.text.len(), |(piece, jobs)| {
-            write::rewrite(&self.text[piece.range.clone()], piece.syntax, jobs, newline)
+        let rewritten = read::map_parts(&by_piece, self.text.len(), |(piece, targets)| {
+            write::rewrite(&self.text[piece.range.clone()], piece.syntax, targets, newline)
         });
 
         let mut text = String::with_capacity(self.text.len());
@@ -151,7 +157,7 @@ impl Rewritten {
 
     /// The bytes, in the file's encoding and with its byte order mark.
     pub fn into_bytes(self) -> Vec<u8> {
-        self.encoding.encode(self.text)
+        self.encoding.encode(&self.text)
     }
 
     /// Whether the file is a stream of JSON objects rather than YAML.

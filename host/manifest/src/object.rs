@@ -100,7 +100,7 @@ pub(crate) fn extract(tree: &Tree, node: NodeId, list: Option<&ItemType>) -> Res
     let start = tree.body(node);
     let node = tree.target(node);
     let own = (tree.string(node, "apiVersion"), tree.string(node, "kind"));
-    let inherited = list.filter(|_| own == (None, None) && tree.is_mapping(node));
+    let inherited = if own == (None, None) && tree.is_mapping(node) { list } else { None };
     let (api_version, kind) = match inherited {
         Some(list) => (list.api_version.as_str(), list.kind.as_str()),
         None => (own.0.unwrap_or_default(), own.1.unwrap_or_default()),

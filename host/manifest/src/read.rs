@@ -6,10 +6,10 @@ use std::sync::Arc;
 use memchr::memchr_iter;
 use rayon::prelude::*;
 
-use crate::blame::mistake_in_list;
 use crate::limits;
 use crate::lines::Lines;
 use crate::list::{Outline, item_node};
+use crate::list_error::find_list_error;
 use crate::object::{self, Content, ItemType, Object};
 use crate::parse;
 use crate::problem::{Fault, Problem};
@@ -27,7 +27,7 @@ const BATCH: usize = 512;
 
 /// Where an object can be found again.
 #[derive(Clone, Debug)]
-pub(crate) struct Place {
+pub(crate) struct Location {
     /// The smallest text around the object that parses on its own.
     pub(crate) piece: Piece,
     pub(crate) role: Role,
@@ -50,7 +50,7 @@ pub(crate) enum Role {
 #[derive(Default)]
 pub(crate) struct Reading {
     pub(crate) objects: Vec<Object>,
-    pub(crate) places: Vec<Place>,
+    pub(crate) places: Vec<Location>,
     pub(crate) faults: Vec<Fault>,
 }
 
@@ -79,13 +79,20 @@ pub(crate) fn read(text: &str, lines: &Lines) -> Reading {
     all.faults.extend(bare_return.map(|at| Problem::BareCarriageReturn.at(at)));
 
     // Documents that need the file's alias allowance wait their turn, so the outcome does not depend on threads.
-    let mut spare = limits::ALIAS_BYTES;
+    let mut alias_budget = limits::ALIAS_BYTES;
     for (batch, pieces) in split.pieces.chunks(BATCH).enumerate() {
-        let early = |piece: &Piece| (piece.range.len() < LARGE_BYTES).then(|| file.document(piece, &mut 0));
-        for (index, (piece, early)) in pieces.iter().zip(map_parts(pieces, text.len(), early)).enumerate() {
-            let settled =
-                early.filter(|result| !matches!(result, Err(fault) if *fault.problem == Problem::TooManyAliases));
-            match settled.unwrap_or_else(|| file.document(piece, &mut spare)) {
+        let without_budget = |piece: &Piece| {
+            if piece.range.len() >= LARGE_BYTES {
+                return None;
+            }
+            match file.document(piece, &mut 0) {
+                Err(fault) if *fault.problem == Problem::TooManyAliases => None,
+                result => Some(result),
+            }
+        };
+        let results = map_parts(pieces, text.len(), without_budget);
+        for (index, (piece, result)) in pieces.iter().zip(results).enumerate() {
+            match result.unwrap_or_else(|| file.document(piece, &mut alias_budget)) {
                 Ok(reading) => all.append(reading),
                 Err(fault) => all.faults.push(split.explain(batch * BATCH + index, fault)),
             }
@@ -94,24 +101,41 @@ pub(crate) fn read(text: &str, lines: &Lines) -> Reading {
     all
 }
 
+/// What came of reading a document as a List, one item at a time.
+enum ByItem {
+    Read(Reading),
+    Refused(Fault),
+    /// Only parsing it whole can tell what it is.
+    Undecided {
+        /// So many items at its start do parse.
+        parsed_items: usize,
+    },
+}
+
 struct File<'a> {
     text: &'a str,
     lines: &'a Lines,
 }
 
 impl File<'_> {
-    /// Reads one document, taking from `spare` what its aliases need beyond their share.
-    fn document(&self, piece: &Piece, spare: &mut usize) -> Result<Reading, Fault> {
+    /// Reads one document, taking from `alias_budget` what its aliases need beyond their share.
+    fn document(&self, piece: &Piece, alias_budget: &mut usize) -> Result<Reading, Fault> {
         let text = &self.text[piece.range.clone()];
-        if let Some(reading) = self.list_by_item(piece) {
-            return reading;
-        }
+        let parsed_items = match self.list_by_item(piece) {
+            ByItem::Read(reading) => return Ok(reading),
+            ByItem::Refused(fault) => return Err(fault),
+            ByItem::Undecided { parsed_items } => parsed_items,
+        };
         let in_file = |fault: Fault| fault.shifted(piece.range.start);
-        let tree = parse::parse(text, piece.syntax, *spare).map_err(|fault| {
-            let mistake = fault.problem.is_about_size().then(|| mistake_in_list(text, piece.syntax));
-            in_file(mistake.flatten().unwrap_or(fault))
+        let tree = parse::parse(text, piece.syntax, *alias_budget).map_err(|fault| {
+            if fault.problem.is_about_size()
+                && let Some(cause) = find_list_error(text, piece.syntax, parsed_items)
+            {
+                return in_file(cause);
+            }
+            in_file(fault)
         })?;
-        *spare -= tree.expansion.saturating_sub(parse::alias_share(text));
+        *alias_budget -= tree.expansion.saturating_sub(parse::alias_share(text));
 
         let mut reading = Reading::default();
         match object::classify(&tree).map_err(in_file)? {
@@ -127,40 +151,44 @@ impl File<'_> {
         Ok(reading)
     }
 
-    /// Reads a List one item at a time. `None` means that only parsing it whole can tell what it is.
-    fn list_by_item(&self, piece: &Piece) -> Option<Result<Reading, Fault>> {
+    fn list_by_item(&self, piece: &Piece) -> ByItem {
+        const UNDECIDED: ByItem = ByItem::Undecided { parsed_items: 0 };
         let text = &self.text[piece.range.clone()];
-        let outline = Outline::find(text).filter(|outline| !outline.items.is_empty())?;
+        let Some(outline) = Outline::find(text).filter(|outline| !outline.items.is_empty()) else { return UNDECIDED };
         let cut = &outline.cut;
         if text.len() - cut.len() > limits::DOCUMENT_BYTES {
-            return None;
+            return UNDECIDED;
         }
         let in_file = |fault: Fault| {
             let removed = if fault.offset >= cut.start { cut.len() } else { 0 };
             fault.shifted(piece.range.start + removed)
         };
-        let envelope = parse::parse(&[&text[..cut.start], &text[cut.end..]].concat(), piece.syntax, 0).ok()?;
-        if !outline.fits(&envelope) {
-            return None;
-        }
+        let envelope = match parse::parse(&[&text[..cut.start], &text[cut.end..]].concat(), piece.syntax, 0) {
+            Ok(envelope) if outline.fits(&envelope) => envelope,
+            _ => return UNDECIDED,
+        };
         let item_type = match object::classify(&envelope) {
             Ok(Content::List(_, item_type)) => Arc::new(item_type),
-            Ok(_) => return None,
-            Err(fault) => return Some(Err(in_file(fault))),
+            Ok(_) => return UNDECIDED,
+            Err(fault) => return ByItem::Refused(in_file(fault)),
         };
         let mut all = Reading { faults: object::warnings(&envelope).map(in_file).collect(), ..Reading::default() };
-        for items in outline.items.chunks(BATCH) {
-            for result in map_parts(items, text.len(), |item| self.item(piece, item, &item_type)) {
-                match result? {
-                    Ok(reading) => all.append(reading),
-                    Err(fault) if fault.problem.is_about_size() => all.faults.push(fault),
-                    Err(_) => return None,
+        let read_batch = |items| map_parts(items, text.len(), |item| self.item(piece, item, &item_type));
+        let mut first_oversized = None;
+        for (index, result) in outline.items.chunks(BATCH).flat_map(read_batch).enumerate() {
+            match result {
+                Some(Ok(reading)) => all.append(reading),
+                Some(Err(fault)) if fault.problem.is_about_size() => {
+                    first_oversized.get_or_insert(index);
+                    all.faults.push(fault);
                 }
+                Some(Err(_)) | None => return ByItem::Undecided { parsed_items: first_oversized.unwrap_or(index) },
             }
         }
-        Some(Ok(all))
+        ByItem::Read(all)
     }
 
+    /// `None` if the item was cut in the wrong place.
     fn item(&self, list: &Piece, item: &Range<usize>, item_type: &Arc<ItemType>) -> Option<Result<Reading, Fault>> {
         let piece = Piece { range: list.range.start + item.start..list.range.start + item.end, syntax: list.syntax };
         let text = &self.text[piece.range.clone()];
@@ -180,7 +208,7 @@ impl File<'_> {
             Ok(object) => {
                 let line = self.lines.number(self.text, piece.range.start + tree.body(node));
                 to.objects.push(Object { line, ..object });
-                to.places.push(Place { piece: piece.clone(), role, node });
+                to.places.push(Location { piece: piece.clone(), role, node });
             }
             Err(fault) => to.faults.push(fault.shifted(piece.range.start)),
         }

@@ -61,7 +61,8 @@ fn integer(text: &str) -> Option<Plain> {
     let value = if text.starts_with('-') { -i128::from(magnitude) } else { i128::from(magnitude) };
     match i64::try_from(value) {
         Ok(value) => Some(Plain::Integer(value)),
-        Err(_) => (unsigned.len() == text.len()).then_some(Plain::Unsigned(magnitude)),
+        Err(_) if unsigned.len() == text.len() => Some(Plain::Unsigned(magnitude)),
+        Err(_) => None,
     }
 }
 

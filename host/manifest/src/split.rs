@@ -86,7 +86,8 @@ impl Split {
     fn yaml(&mut self, text: &str, mut start: usize) {
         let from = start;
         let later = memmem::find_iter(&text.as_bytes()[from..], "\n---").map(|newline| from + newline + 1);
-        for separator in text[from..].starts_with("---").then_some(from).into_iter().chain(later) {
+        let first = if text[from..].starts_with("---") { Some(from) } else { None };
+        for separator in first.into_iter().chain(later) {
             let next = next_line(text, separator);
             let rest = text[separator + 3..next].trim();
             if !rest.is_empty() && !rest.starts_with('#') {

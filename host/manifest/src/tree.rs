@@ -129,13 +129,13 @@ impl Tree {
 
     /// The pairs of a mapping that count, with merges applied and duplicates resolved.
     pub(crate) fn entries(&self, mapping: NodeId) -> impl Iterator<Item = Pair> {
-        let irregular = self.nodes[mapping].irregular;
         let mut written = self.pairs(mapping);
-        let mut resolved = irregular.then(|| {
+        let mut resolved = None;
+        if self.nodes[mapping].irregular {
             let mut entries = IndexMap::new();
             self.pairs(mapping).for_each(|pair| self.apply(pair, &mut entries));
-            entries.into_values()
-        });
+            resolved = Some(entries.into_values());
+        }
         std::iter::from_fn(move || resolved.as_mut().map_or_else(|| written.next(), Iterator::next))
     }
 
@@ -163,7 +163,7 @@ impl Tree {
 
     /// The entry for `key`, if `node` is a mapping that has one.
     pub(crate) fn entry(&self, node: NodeId, key: &str) -> Option<Pair> {
-        self.is_mapping(node).then(|| self.entries(node).find(|pair| self.text(pair.key) == key))?
+        if self.is_mapping(node) { self.entries(node).find(|pair| self.text(pair.key) == key) } else { None }
     }
 
     /// The value for `key`, with an alias followed.

@@ -84,7 +84,9 @@ impl Value {
             Self::List(items) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
-                    out.extend((index > 0).then_some(','));
+                    if index > 0 {
+                        out.push(',');
+                    }
                     item.push_json(out);
                 }
                 out.push(']');
@@ -92,7 +94,9 @@ impl Value {
             Self::Map(map) => {
                 out.push('{');
                 for (index, (key, value)) in map.iter().enumerate() {
-                    out.extend((index > 0).then_some(','));
+                    if index > 0 {
+                        out.push(',');
+                    }
                     push_json_string(out, key);
                     out.push(':');
                     value.push_json(out);

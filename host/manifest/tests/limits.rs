@@ -110,7 +110,7 @@ fn a_long_file_is_read_whole_in_every_layout() {
 }
 
 #[test]
-fn a_mistake_is_blamed_rather_than_the_size_of_its_list() {
+fn a_mistake_is_reported_rather_than_the_size_of_its_list() {
     let filler = "x".repeat(DOCUMENT_BYTES / 8);
     let (block, flow) = (format!("- {{kind: A, a: \"{filler}\"}}\n"), format!("{{kind: A, a: \"{filler}\"}},\n"));
     for (start, item, mistake, end, cause) in [

@@ -149,6 +149,42 @@ fn keeps_the_encoding() {
 }
 
 #[test]
+fn keeps_bytes_that_are_not_text_on_a_line_that_it_edits() {
+    let patch = format!("[{},{}]", remove("/gone"), add("/a/c", "2"));
+    let bytes = |bytes: &[u8]| Manifest::read(bytes.into()).rewrite(&[(0, &patch)]).unwrap().into_bytes();
+    assert_eq!(
+        bytes(b"kind: A\ngone: Ren\xe9\na: {b: 1} # \xef\xbf\xbd Zo\xeb \xe2\x82\n"),
+        b"kind: A\na: {b: 1, c: 2} # \xef\xbf\xbd Zo\xeb \xe2\x82\n"
+    );
+    assert_eq!(
+        bytes(b"{\"kind\":\"A\",\"gone\":1,\"a\":{\"b\":\"\xe9\"}}"),
+        b"{\"kind\":\"A\",\"a\":{\"b\":\"\xe9\",\"c\":2}}"
+    );
+}
+
+#[test]
+fn keeps_what_is_not_text_in_utf16() {
+    let patch = format!("[{}]", add("/b", "1"));
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        // `<` and `>` stand for the halves of a surrogate pair.
+        let unit = |unit| match u8::try_from(unit) {
+            Ok(b'<') => 0xd800,
+            Ok(b'>') => 0xdc00,
+            _ => unit,
+        };
+        let utf16 = |text: &str| text.encode_utf16().map(unit).flat_map(to_bytes).collect::<Vec<_>>();
+        let cut_short = |text: &str| [utf16(text), vec![b'x']].concat();
+        let manifest = Manifest::read(cut_short("\u{feff}# \u{fffd}\nkind: A # <a > <<\n---\n# "));
+        let [warning] = manifest.diagnostics() else { panic!("{:?}", manifest.diagnostics()) };
+        assert_eq!((warning.line, &warning.problem), (2, &Problem::ReplacedBytes("UTF-16")));
+        assert_eq!(
+            manifest.rewrite(&[(0, &patch)]).unwrap().into_bytes(),
+            cut_short("\u{feff}# \u{fffd}\nkind: A # <a > <<\nb: 1\n---\n# ")
+        );
+    }
+}
+
+#[test]
 fn refuses_bad_patches() {
     let refusal = |index, operation| rewrite("kind: A\nl: [1]\n", index, &[operation]).unwrap_err();
     assert_eq!(refusal(1, remove("/l")), RewriteError::NoSuchObject(1));

@@ -9,7 +9,14 @@ use crate::lines::{line_end, next_line, spaces};
 use crate::tree::{Kind, Layout, Tree};
 
 /// libyaml only looks 1,024 characters ahead for the colon of a key.
-const LONGEST_KEY: usize = 1000;
+const MAX_KEY_BYTES: usize = 1000;
+
+/// What a value is in.
+#[derive(Clone, Copy, PartialEq)]
+enum Parent {
+    Sequence,
+    Mapping,
+}
 
 /// The tree that libyaml would give, if the document is simple enough.
 pub(super) fn parse(text: &str) -> Option<Tree> {
@@ -24,7 +31,7 @@ pub(super) fn parse(text: &str) -> Option<Tree> {
         reader.seek_content(0)
     }
     reader.collection(reader.column?)?;
-    reader.column.is_none().then(|| reader.builder.finish())
+    if reader.column.is_none() { Some(reader.builder.finish()) } else { None }
 }
 
 /// No tabs, control characters, byte order marks or line breaks other than LF and CRLF.
@@ -101,7 +108,7 @@ impl Reader<'_> {
     fn sequence(&mut self, column: usize) -> Option<()> {
         self.builder.open(Kind::Sequence(Layout::Block), self.at, self.at).ok()?;
         while self.column == Some(column) && self.at_dash() {
-            self.value(self.at + 1, column, true)?;
+            self.value(self.at + 1, column, Parent::Sequence)?;
         }
         self.close(column)
     }
@@ -109,12 +116,12 @@ impl Reader<'_> {
     fn mapping(&mut self, column: usize, mut key: Word) -> Option<()> {
         self.builder.open(Kind::Mapping(Layout::Block), self.at, self.at).ok()?;
         loop {
-            if !key.is_key || key.span.len() > LONGEST_KEY {
+            if !key.is_key || key.span.len() > MAX_KEY_BYTES {
                 return None;
             }
             let after_colon = key.span.end + 1;
             self.scalar(key.span)?;
-            self.value(after_colon, column, false)?;
+            self.value(after_colon, column, Parent::Mapping)?;
             if self.column != Some(column) {
                 return self.close(column);
             }
@@ -128,7 +135,8 @@ impl Reader<'_> {
     }
 
     /// Reads what follows the colon or dash before `from`, in the collection at `column`.
-    fn value(&mut self, from: usize, column: usize, is_item: bool) -> Option<()> {
+    fn value(&mut self, from: usize, column: usize, parent: Parent) -> Option<()> {
+        let is_item = parent == Parent::Sequence;
         let gap = spaces(self.text, from);
         self.at = from + gap;
         match (self.byte(self.at), self.byte(self.at + 1)) {

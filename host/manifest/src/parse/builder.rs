@@ -145,7 +145,8 @@ impl Builder {
         let node = self.next_id();
         self.leaf(kind, "", start..body)?;
         self.tree.nodes[node].body = body as u32;
-        self.open.push(Open { node, expects_key: is_mapping.then_some(true), first_key: self.keys.len() });
+        let expects_key = if is_mapping { Some(true) } else { None };
+        self.open.push(Open { node, expects_key, first_key: self.keys.len() });
         Ok(())
     }
 
@@ -163,7 +164,7 @@ impl Builder {
         self.tree.nodes[node].irregular = merges || !duplicates.is_empty();
         self.tree.duplicates.extend(duplicates);
         if merges {
-            let (overwritten, compared) = overwritten_by_merges(&self.tree, node)?;
+            let Merges { overwritten, compared } = overwritten_by_merges(&self.tree, node)?;
             self.tree.overwritten.extend(overwritten);
             self.count(compared, self.tree.body(node))?;
         }
@@ -180,7 +181,7 @@ impl Builder {
 
 fn duplicates(tree: &Tree, keys: &[NodeId]) -> Vec<NodeId> {
     let mut found = Vec::new();
-    let mut seen = (keys.len() > FEW_KEYS).then(HashSet::new);
+    let mut seen = if keys.len() > FEW_KEYS { Some(HashSet::new()) } else { None };
     for (index, &key) in keys.iter().enumerate() {
         let text = tree.text(key);
         let repeated = match &mut seen {
@@ -194,8 +195,14 @@ fn duplicates(tree: &Tree, keys: &[NodeId]) -> Vec<NodeId> {
     found
 }
 
-/// Checks the merges of a mapping, and finds the keys above them that they overwrite, and how many it compared.
-fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<(Vec<NodeId>, usize), Fault> {
+struct Merges {
+    overwritten: Vec<NodeId>,
+    /// How many keys were compared to find them.
+    compared: usize,
+}
+
+/// Checks the merges of a mapping, and finds the keys above them that they overwrite.
+fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<Merges, Fault> {
     let mut above = HashMap::new();
     let (mut overwritten, mut compared) = (Vec::new(), 0);
     for pair in tree.pairs(mapping) {
@@ -210,5 +217,5 @@ fn overwritten_by_merges(tree: &Tree, mapping: NodeId) -> Result<(Vec<NodeId>, u
             overwritten.extend(merged.keys().filter_map(|key| above.remove(key)));
         }
     }
-    Ok((overwritten, compared))
+    Ok(Merges { overwritten, compared })
 }

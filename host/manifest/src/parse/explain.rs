@@ -44,8 +44,10 @@ fn advice_for_pasted(text: &str, start: usize, error: usize) -> Option<&'static 
         Some("remove the Markdown fence")
     } else if text[start..].starts_with("//") {
         Some("comments start with `#`, not `//`")
+    } else if with_line_above.contains('\u{a0}') {
+        Some("replace the non-breaking space on this line or the one above")
     } else {
-        with_line_above.contains('\u{a0}').then_some("replace the non-breaking space on this line or the one above")
+        None
     }
 }
 
@@ -66,7 +68,7 @@ fn advice(cause: &str) -> &'static str {
 /// Looks only where the error is: a broken manifest may well hold `{{ }}` in a string elsewhere.
 fn template_at(text: &str, offset: usize) -> Option<Fault> {
     let start = line_start(text, offset);
-    has_action(&text[start..line_end(text, offset)]).then(|| Problem::Template.at(start))
+    if has_action(&text[start..line_end(text, offset)]) { Some(Problem::Template.at(start)) } else { None }
 }
 
 /// A line such as `{{ if x }}` can pass as the rest of a value, so that the colon of the next key is the error.
@@ -75,7 +77,7 @@ fn template_above(text: &str, offset: usize) -> Option<Fault> {
     let above = text[..line].trim_end();
     let start = line_start(above, above.len());
     let at_key = text[line..].find(':') == Some(offset - line);
-    (at_key && above[start..].trim_start().starts_with("{{")).then(|| Problem::Template.at(start))
+    if at_key && above[start..].trim_start().starts_with("{{") { Some(Problem::Template.at(start)) } else { None }
 }
 
 fn has_action(line: &str) -> bool {

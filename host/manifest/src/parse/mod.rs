@@ -4,7 +4,7 @@ mod block;
 mod builder;
 mod explain;
 pub(crate) mod json;
-mod quirks;
+mod libyaml_compat;
 mod yaml;
 
 pub(crate) use block::has_only_ordinary_characters;
@@ -22,13 +22,13 @@ pub(crate) enum Syntax {
     Yaml,
 }
 
-/// Parses one document, whose aliases may add `spare` bytes beyond the share that every document has.
-pub(crate) fn parse(text: &str, syntax: Syntax, spare: usize) -> Result<Tree, Fault> {
+/// Parses one document, whose aliases may add `alias_budget` bytes beyond the share that every document has.
+pub(crate) fn parse(text: &str, syntax: Syntax, alias_budget: usize) -> Result<Tree, Fault> {
     check_size(text)?;
     match syntax {
         Syntax::Json => json::parse(text, json::Numbers::AsKubectl),
         Syntax::Yaml => {
-            let allowance = limits::ALIAS_BYTES.min(alias_share(text) + spare);
+            let allowance = limits::ALIAS_BYTES.min(alias_share(text) + alias_budget);
             block::parse(text).map_or_else(|| yaml::parse(text, allowance), Ok)
         }
     }

@@ -9,7 +9,7 @@ use libyaml_safer::{Event, EventData, MappingStyle, Parser, ScalarStyle, Sequenc
 
 use super::builder::Builder;
 use super::explain;
-use super::quirks::{self, Brackets, Input};
+use super::libyaml_compat::{self, Brackets, Input};
 use crate::limits;
 use crate::problem::{Fault, Problem, excerpt};
 use crate::scalar::{self, Plain};
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
 
     fn event(&mut self, event: Event) -> Result<(), Fault> {
         let span = self.offset(event.start_mark)..self.offset(event.end_mark);
-        self.builder.count(self.brackets.surcharge(&event.data), span.start)?;
+        self.builder.count(self.brackets.extra_values(&event.data), span.start)?;
         if self.extents.len() > limits::ANCHORS {
             return Err(Problem::TooManyAnchors.at(self.builder.last_end()));
         }
@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
             EventData::Alias { anchor } => self.alias(&anchor, span),
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 let value = self.input.restore(value);
-                let value = quirks::scalar(value, style, &self.text[span.clone()], self.builder.in_flow())
+                let layout = if self.builder.in_flow() { Layout::Flow } else { Layout::Block };
+                let value = libyaml_compat::scalar(value, style, &self.text[span.clone()], layout)
                     .map_err(|problem| problem.at(span.start))?;
                 let escapes = value.bytes().filter(|&byte| byte < b' ' || byte == b'"' || byte == b'\\').count();
                 let extent = Extent { bytes: value.len() + 5 * escapes + 5, values: 1, levels: 0 };
@@ -167,7 +168,7 @@ impl<'a> Reader<'a> {
             }
             self.note_levels(extent);
         }
-        self.builder.close((!span.is_empty()).then_some(span.end))
+        self.builder.close(if span.is_empty() { None } else { Some(span.end) })
     }
 
     fn note_levels(&mut self, child: Extent) {
@@ -210,8 +211,8 @@ impl<'a> Reader<'a> {
                 return Err(wrong_tag());
             }
             "binary" => {
-                let bytes = quirks::BASE64.decode(value.replace(['\r', '\n'], "")).map_err(|_| wrong_tag())?;
-                return self.builder.resolved(Plain::String, &quirks::lossy_by_byte(&bytes), span);
+                let bytes = libyaml_compat::BASE64.decode(value.replace(['\r', '\n'], "")).map_err(|_| wrong_tag())?;
+                return self.builder.resolved(Plain::String, &libyaml_compat::lossy_by_byte(&bytes), span);
             }
             "null" | "bool" | "int" | "float" => match (name, scalar::resolve(value)) {
                 ("float", Plain::Integer(integer)) => Plain::Float(integer as f64),

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::align::align;
+use super::detect_style::{column, own_line_indent};
 use super::emit::Style;
-use super::habits::{column, own_line_indent};
 use super::splice::{Addition, Frame, Slot, Splices};
 use crate::lines::skip_comments;
 use crate::tree::{Kind, Layout, NodeId, ROOT, Tree};
@@ -40,14 +40,14 @@ struct Member<'a> {
 }
 
 /// What becomes of a member.
-enum Fate<'v> {
+enum MemberEdit<'v> {
     Deleted,
     /// It stays, perhaps changed, and is followed by these new members.
     Kept(Change<'v>, Vec<Addition<'v>>),
 }
 
-/// The new members that come first, and the fate of each old one.
-type Plan<'v> = (Vec<Addition<'v>>, Vec<Fate<'v>>);
+/// The new members that come first, and what happens to each old one.
+type Plan<'v> = (Vec<Addition<'v>>, Vec<MemberEdit<'v>>);
 
 struct Differ<'a> {
     tree: &'a Tree,
@@ -87,15 +87,15 @@ impl<'a> Differ<'a> {
     /// Edits the members of a collection. Returns `None`, having done nothing, if it has to be written anew.
     fn edit_inside(&mut self, node: NodeId, change: Change, depth: usize) -> Option<()> {
         let (frame, members) = self.members(node)?;
-        let (mut leading, fates) = match change {
-            None => (Vec::new(), members.iter().map(|_| Fate::Kept(None, Vec::new())).collect()),
+        let (mut leading, edits) = match change {
+            None => (Vec::new(), members.iter().map(|_| MemberEdit::Kept(None, Vec::new())).collect()),
             Some((Value::Map(old), Value::Map(new))) => self.plan_mapping(node, old, new)?,
             Some((Value::List(old), Value::List(new))) => plan_sequence(old, new),
             Some(_) => return None,
         };
-        let first_kept = fates.iter().position(|fate| matches!(fate, Fate::Kept(..)))?;
-        for (index, (member, fate)) in members.iter().zip(&fates).enumerate() {
-            let Fate::Kept(change, additions) = fate else {
+        let first_kept = edits.iter().position(|edit| matches!(edit, MemberEdit::Kept(..)))?;
+        for (index, (member, edit)) in members.iter().zip(&edits).enumerate() {
+            let MemberEdit::Kept(change, additions) = edit else {
                 self.stale[member.nodes.clone()].fill(true);
                 if index < first_kept {
                     self.splices.delete_leading(frame, member.span.clone(), members[index + 1].span.start);
@@ -109,7 +109,7 @@ impl<'a> Differ<'a> {
             }
             self.node(member.value, member.slot, *change, depth + 1);
             if !additions.is_empty() {
-                let next_stays = !matches!(fates.get(index + 1), Some(Fate::Deleted));
+                let next_stays = !matches!(edits.get(index + 1), Some(MemberEdit::Deleted));
                 self.splices.insert_after(frame, member.span.clone(), additions, next_stays);
             }
         }
@@ -120,30 +120,33 @@ impl<'a> Differ<'a> {
         let tree = self.tree;
         let counting: HashMap<_, _> = tree.entries(mapping).map(|pair| (tree.text(pair.key), pair.key)).collect();
         let mut written = HashMap::new();
-        let mut fates = Vec::new();
+        let mut edits = Vec::new();
         for pair in tree.pairs(mapping) {
             let key = tree.text(pair.key);
-            fates.push(if tree.kind(pair.key) == Kind::Merge {
+            edits.push(if tree.kind(pair.key) == Kind::Merge {
                 // A key that a merge brings in cannot be taken out again.
                 let mut merged = indexmap::IndexMap::new();
                 tree.apply(pair, &mut merged);
-                merged.keys().all(|key| new.contains_key(*key)).then(|| Fate::Kept(None, Vec::new()))?
+                if !merged.keys().all(|key| new.contains_key(*key)) {
+                    return None;
+                }
+                MemberEdit::Kept(None, Vec::new())
             } else if !new.contains_key(key) {
-                Fate::Deleted
+                MemberEdit::Deleted
             } else if counting.get(key) == Some(&pair.key) {
                 written.insert(key, pair.key);
-                Fate::Kept(old.get(key).zip(new.get(key)), Vec::new())
+                MemberEdit::Kept(old.get(key).zip(new.get(key)), Vec::new())
             } else {
-                Fate::Kept(None, Vec::new())
+                MemberEdit::Kept(None, Vec::new())
             });
         }
         // At the end, a key also overrides what a merge brought in.
         let added =
             new.iter().filter(|&(key, value)| !written.contains_key(key.as_str()) && old.get(key) != Some(value));
-        if let Fate::Kept(_, additions) = fates.iter_mut().rfind(|fate| matches!(fate, Fate::Kept(..)))? {
+        if let MemberEdit::Kept(_, additions) = edits.iter_mut().rfind(|edit| matches!(edit, MemberEdit::Kept(..)))? {
             additions.extend(added.map(|(key, value)| (Some(key.as_str()), value)));
         }
-        Some((Vec::new(), fates))
+        Some((Vec::new(), edits))
     }
 
     /// The members of a collection, unless it is empty or in a form too rare to edit (`? key`, `[a: b]`).
@@ -202,14 +205,14 @@ impl<'a> Differ<'a> {
 
 fn plan_sequence<'v>(old: &'v [Value], new: &'v [Value]) -> Plan<'v> {
     let additions = |range: Range<usize>| new[range].iter().map(|item| (None, item)).collect();
-    let mut fates = Vec::with_capacity(old.len());
+    let mut edits = Vec::with_capacity(old.len());
     let mut placed = new.len();
     for (item, became) in old.iter().zip(align(old, new)).rev() {
-        fates.push(became.map_or(Fate::Deleted, |index| {
+        edits.push(became.map_or(MemberEdit::Deleted, |index| {
             let following = index + 1..std::mem::replace(&mut placed, index);
-            Fate::Kept(Some((item, &new[index])), additions(following))
+            MemberEdit::Kept(Some((item, &new[index])), additions(following))
         }));
     }
-    fates.reverse();
-    (additions(0..placed), fates)
+    edits.reverse();
+    (additions(0..placed), edits)
 }

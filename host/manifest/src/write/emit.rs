@@ -6,7 +6,7 @@ use crate::scalar::{self, Plain};
 use crate::value::Value;
 
 /// A longer key needs `? ` before it: parsers look only 1,024 characters ahead for the colon.
-const LONGEST_KEY: usize = 1000;
+const MAX_KEY_BYTES: usize = 1000;
 
 /// Which strings get quotes inside brackets.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +16,7 @@ pub(crate) enum Quoting {
     All,
 }
 
-/// The habits of a document.
+/// How a document is laid out.
 #[derive(Clone, Copy)]
 pub(crate) struct Style<'a> {
     pub(crate) newline: &'a str,
@@ -80,7 +80,7 @@ impl Style<'_> {
             Value::List(_) => out.push_str("[]"),
             Value::Literal(text) => out.push_str(text),
             Value::String(text) if self.literals && column > 0 && fits_literal(text) => self.literal(out, text, column),
-            Value::String(text) => push_string(out, text, is_plain(text)),
+            Value::String(text) => push_block_string(out, text),
         }
     }
 
@@ -91,8 +91,8 @@ impl Style<'_> {
             return self.block(out, value, column + 2);
         };
         let start = out.len();
-        push_string(out, key, is_plain(key));
-        if out.len() - start > LONGEST_KEY {
+        push_block_string(out, key);
+        if out.len() - start > MAX_KEY_BYTES {
             out.insert_str(start, "? ");
             self.line(out, column);
         }
@@ -124,12 +124,15 @@ impl Style<'_> {
         let (brackets, members): (_, Vec<_>) = match value {
             Value::Literal(text) => return out.push_str(text),
             Value::String(text) => {
-                return push_string(out, text, self.quoting == Quoting::WhereNeeded && is_plain_in_flow(text));
+                let is_bare = self.quoting == Quoting::WhereNeeded && is_plain_in_flow(text);
+                return if is_bare { out.push_str(text) } else { push_quoted(out, text) };
             }
             Value::List(items) if self.kyaml && items.iter().all(|item| matches!(item, Value::Map(_))) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
-                    out.extend((index > 0).then_some(", "));
+                    if index > 0 {
+                        out.push_str(", ");
+                    }
                     self.flow(out, item, indent);
                 }
                 return out.push(']');
@@ -140,14 +143,18 @@ impl Style<'_> {
         let inner = indent.map(|indent| [indent, self.flow_indent].concat());
         out.push(brackets[0]);
         for (index, &(key, value)) in members.iter().enumerate() {
-            out.extend((index > 0).then_some(','));
+            if index > 0 {
+                out.push(',');
+            }
             if index > 0 || inner.is_some() {
                 self.flow_break(out, inner.as_deref());
             }
             self.flow_member(out, key, value, inner.as_deref());
         }
         if indent.is_some() && !members.is_empty() {
-            out.extend(self.kyaml.then_some(','));
+            if self.kyaml {
+                out.push(',');
+            }
             self.flow_break(out, indent);
         }
         out.push(brackets[1]);
@@ -162,8 +169,12 @@ impl Style<'_> {
     pub(crate) fn flow_member(&self, out: &mut String, key: Option<&str>, value: &Value, indent: Option<&str>) {
         if let Some(key) = key {
             let start = out.len();
-            push_string(out, key, self.quoting != Quoting::All && is_plain_in_flow(key));
-            if !self.json && out.len() - start > LONGEST_KEY {
+            if self.quoting != Quoting::All && is_plain_in_flow(key) {
+                out.push_str(key);
+            } else {
+                push_quoted(out, key);
+            }
+            if !self.json && out.len() - start > MAX_KEY_BYTES {
                 out.insert_str(start, "? ");
             }
             out.push(':');
@@ -178,11 +189,12 @@ pub(crate) fn needs_escape(char: char) -> bool {
     char.is_control() || matches!(char, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Writes a string bare, or in double quotes that mean the same in JSON and YAML.
-pub(crate) fn push_string(out: &mut String, text: &str, bare: bool) {
-    if bare {
-        return out.push_str(text);
-    }
+fn push_block_string(out: &mut String, text: &str) {
+    if is_plain(text) { out.push_str(text) } else { push_quoted(out, text) }
+}
+
+/// Writes a string in double quotes that mean the same in JSON and YAML.
+pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
     for char in text.chars() {
         match char {

@@ -1,9 +1,9 @@
 //! Applies patches to the text of a piece, and proves the result by reading it again.
 
 mod align;
+mod detect_style;
 mod diff;
 pub(crate) mod emit;
-mod habits;
 mod splice;
 
 use crate::limits;
@@ -13,38 +13,43 @@ use crate::parse::json::{self, Numbers};
 use crate::parse::{self, Syntax};
 use crate::patch;
 use crate::problem::{Fault, RewriteError};
-use crate::read::{Place, Role};
+use crate::read::{Location, Role};
 use crate::tree::{ROOT, Tree};
 use crate::value::Value;
 
 /// How often a failed edit is retried one level further out, before the whole piece is written anew.
-const RETRIES: usize = 8;
+const MAX_RETRIES: usize = 8;
 
 /// One object and its patches, in order.
-pub(crate) struct Job<'a> {
+pub(crate) struct PatchedObject<'a> {
     pub(crate) object: &'a Object,
-    pub(crate) place: &'a Place,
+    pub(crate) place: &'a Location,
     pub(crate) patches: Vec<&'a str>,
 }
 
-/// The new text of the piece that all `jobs` are in. `newline` is used if the piece has no line end to go by.
-pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -> Result<String, RewriteError> {
+/// The new text of the piece that all `targets` are in. `newline` is used if the piece has no line end to go by.
+pub(crate) fn rewrite(
+    text: &str,
+    syntax: Syntax,
+    targets: &[PatchedObject],
+    newline: &str,
+) -> Result<String, RewriteError> {
     let tree = parse::parse(text, syntax, limits::ALIAS_BYTES).map_err(unreadable)?;
     let old = Value::from_tree(&tree, ROOT);
     let mut new = old.clone();
-    for job in jobs {
-        let written = match &job.place.role {
+    for target in targets {
+        let written = match &target.place.role {
             Role::Item(_) if tree.is_sequence(ROOT) => new.step_mut("0"),
             Role::InList(index) => new.step_mut("items").and_then(|items| items.step_mut(&index.to_string())),
             Role::Document | Role::Item(_) => Some(&mut new),
         };
-        patch_object(written.ok_or(RewriteError::Unfaithful)?, job)?;
+        patch_object(written.ok_or(RewriteError::Unfaithful)?, target)?;
     }
     if new == old {
         return Ok(text.to_owned());
     }
 
-    let style = habits::style(text, &tree, syntax, newline_of(text).unwrap_or(newline));
+    let style = detect_style::style(text, &tree, syntax, newline_of(text).unwrap_or(newline));
     let mut rewrite_from = usize::MAX;
     for attempt in 0.. {
         let draft = diff::draft(text, &tree, style, &old, &new, rewrite_from);
@@ -53,11 +58,11 @@ pub(crate) fn rewrite(text: &str, syntax: Syntax, jobs: &[Job], newline: &str) -
         let reread = whole.map(|text| reread(&text, syntax).map(|tree| (text, tree)));
         match reread {
             Some(Ok((text, tree))) if Value::from_tree(&tree, ROOT) == new => {
-                return check_objects(&tree, text.len(), jobs).map(|()| text);
+                return check_objects(&tree, text.len(), targets).map(|()| text);
             }
             Some(Err(fault)) if rewrite_from == 0 => return Err(invalid(fault)),
             _ if rewrite_from == 0 => break,
-            _ => rewrite_from = if attempt < RETRIES { draft.deepest } else { 0 },
+            _ => rewrite_from = if attempt < MAX_RETRIES { draft.deepest } else { 0 },
         }
     }
     Err(RewriteError::Unfaithful)
@@ -77,14 +82,14 @@ fn invalid(fault: Fault) -> RewriteError {
 }
 
 /// Patches see the type that an item inherits from its List, but it is only written out if they change it.
-fn patch_object(written: &mut Value, job: &Job) -> Result<(), RewriteError> {
+fn patch_object(written: &mut Value, target: &PatchedObject) -> Result<(), RewriteError> {
     let inherits = !matches!(written.get("kind"), Some(Value::String(kind)) if !kind.is_empty());
-    let inherited = inherits.then(|| Value::from_json(&job.object.json, Numbers::AsKubectl));
-    let Some(before) = inherited.transpose().map_err(unreadable)? else {
-        return job.patches.iter().try_for_each(|patch| patch::apply(written, patch, Numbers::AsKubectl));
-    };
+    if !inherits {
+        return target.patches.iter().try_for_each(|patch| patch::apply(written, patch, Numbers::AsKubectl));
+    }
+    let before = Value::from_json(&target.object.json, Numbers::AsKubectl).map_err(unreadable)?;
     let mut after = before.clone();
-    job.patches.iter().try_for_each(|patch| patch::apply(&mut after, patch, Numbers::AsKubectl))?;
+    target.patches.iter().try_for_each(|patch| patch::apply(&mut after, patch, Numbers::AsKubectl))?;
     if TYPE_KEYS.iter().all(|key| after.get(key) == before.get(key))
         && let Value::Map(map) = &mut after
     {
@@ -107,8 +112,8 @@ fn reread(text: &str, syntax: Syntax) -> Result<Tree, Fault> {
 }
 
 /// Refuses patches after which an object would no longer be read, or be read as something else.
-fn check_objects(tree: &Tree, length: usize, jobs: &[Job]) -> Result<(), RewriteError> {
-    let role = jobs.first().map(|job| &job.place.role);
+fn check_objects(tree: &Tree, length: usize, targets: &[PatchedObject]) -> Result<(), RewriteError> {
+    let role = targets.first().map(|target| &target.place.role);
     let (nodes, item_type) = match role {
         Some(Role::Item(item_type)) => (Vec::from_iter(item_node(tree, length)), Some((**item_type).clone())),
         _ => match (role, object::classify(tree).map_err(invalid)?) {
@@ -119,12 +124,12 @@ fn check_objects(tree: &Tree, length: usize, jobs: &[Job]) -> Result<(), Rewrite
             _ => return Err(RewriteError::Unfaithful),
         },
     };
-    for job in jobs {
-        let index = if let Role::InList(index) = job.place.role { index } else { 0 };
+    for target in targets {
+        let index = if let Role::InList(index) = target.place.role { index } else { 0 };
         let node = *nodes.get(index).ok_or(RewriteError::Unfaithful)?;
         let object = object::extract(tree, node, item_type.as_ref()).map_err(invalid)?;
         // An item whose type was removed would take on that of its List.
-        if tree.string(tree.target(node), "kind").is_none() && object.kind != job.object.kind {
+        if tree.string(tree.target(node), "kind").is_none() && object.kind != target.object.kind {
             return Err(RewriteError::Unfaithful);
         }
     }

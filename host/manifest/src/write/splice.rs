@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::emit::{Quoting, Style, needs_escape, push_string};
-use super::habits::own_line_indent;
+use super::detect_style::own_line_indent;
+use super::emit::{Quoting, Style, needs_escape, push_quoted};
 use crate::lines::{line_end, line_start, spaces};
 use crate::tree::{Kind, Layout, NodeId, Tree};
 use crate::value::Value;
@@ -23,15 +23,15 @@ pub(super) enum Slot<'a> {
     /// Inside brackets, on a line of its own if there is an indentation.
     Flow(Option<&'a str>),
     /// Left out inside braces, where it would stand after `lead` in place of the spaces from `from` to `to`.
-    Unwritten { lead: &'static str, from: usize, to: usize, indent: Option<&'a str> },
+    Unwritten { prefix: &'static str, from: usize, to: usize, indent: Option<&'a str> },
 }
 
 impl<'a> Slot<'a> {
     /// The slot of a key with no value and perhaps no colon, and where the entry ends.
     pub(super) fn unwritten(text: &'a str, key: Range<usize>, after_colon: Option<usize>) -> (Self, usize) {
-        let (lead, from) = after_colon.map_or((": ", key.end), |from| (" ", from));
+        let (prefix, from) = after_colon.map_or((": ", key.end), |from| (" ", from));
         let to = Some(from + spaces(text, from)).filter(|&to| text[to..].starts_with([',', '}'])).unwrap_or(from);
-        (Self::Unwritten { lead, from, to, indent: own_line_indent(text, key.start) }, to)
+        (Self::Unwritten { prefix, from, to, indent: own_line_indent(text, key.start) }, to)
     }
 }
 
@@ -98,10 +98,10 @@ impl<'a> Splices<'a> {
                 self.put(span, |_, out| out.extend(["'", &new.replace('\'', "''"), "'"]));
             }
             (_, Value::String(new)) if !is_block && source.starts_with('"') => {
-                self.put(span, |_, out| push_string(out, new, false));
+                self.put(span, |_, out| push_quoted(out, new));
             }
-            (Slot::Unwritten { lead, from, to, indent }, _) => self.put(from..to, |style, out| {
-                out.push_str(lead);
+            (Slot::Unwritten { prefix, from, to, indent }, _) => self.put(from..to, |style, out| {
+                out.push_str(prefix);
                 style.flow(out, value, indent);
             }),
             // All that it holds is a comment, which stays.
@@ -112,7 +112,8 @@ impl<'a> Splices<'a> {
             }
             (Slot::Flow(indent), _) => self.put(span, |style, out| style.flow(out, value, indent)),
             (Slot::Root(_), _) if is_flow => {
-                let indent = source.contains('\n').then(|| own_line_indent(source, source.len() - 1).unwrap_or(""));
+                let indent =
+                    if source.contains('\n') { own_line_indent(source, source.len() - 1).or(Some("")) } else { None };
                 self.put(span, |style, out| style.flow(out, value, indent));
             }
             (_, _) if is_flow && has_children => self.put(span, |style, out| style.flow(out, value, None)),

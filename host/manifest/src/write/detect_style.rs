@@ -29,8 +29,9 @@ pub(super) fn style<'a>(text: &'a str, tree: &Tree, syntax: Syntax, newline: &'a
         }
     }
     style.flow_indent = flow_indent(text, tree, ROOT).unwrap_or("  ");
-    let inside = text[tree.span(ROOT)].strip_suffix('}').filter(|_| tree.kind(ROOT) == Kind::Mapping(Layout::Flow));
-    style.kyaml = inside.is_some_and(|inside| inside.trim_ascii_end().ends_with(','));
+    let inside = text[tree.span(ROOT)].strip_suffix('}');
+    style.kyaml = tree.kind(ROOT) == Kind::Mapping(Layout::Flow)
+        && inside.is_some_and(|inside| inside.trim_ascii_end().ends_with(','));
     style
 }
 
@@ -48,5 +49,5 @@ pub(super) fn column(text: &str, offset: usize) -> usize {
 /// The indentation before `offset`, if nothing else precedes it on its line.
 pub(super) fn own_line_indent(text: &str, offset: usize) -> Option<&str> {
     let before = text[..offset].trim_end_matches([' ', '\t']);
-    before.ends_with('\n').then(|| &text[before.len()..offset])
+    if before.ends_with('\n') { Some(&text[before.len()..offset]) } else { None }
 }

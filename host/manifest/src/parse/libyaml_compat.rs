@@ -9,19 +9,20 @@ use libyaml_safer::{Error, EventData, MappingStyle, Parser, ScalarStyle, Sequenc
 use crate::encoding::BOM;
 use crate::limits;
 use crate::problem::{Fault, Problem};
+use crate::tree::Layout;
 
 /// Base64 as Go decodes it.
 pub(super) const BASE64: GeneralPurpose =
     GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
 /// Hides a byte order mark inside a document: libyaml skips it, and kubectl reads it as text.
-const BOM_STAND_IN: &str = "\u{fdd0}";
+const BOM_PLACEHOLDER: &str = "\u{fdd0}";
 
 /// Each scalar that has to be masked costs one more pass over the document.
-const MOST_RETRIES: usize = 64;
+const MAX_RETRIES: usize = 64;
 
 /// What all those passes may read together.
-const RETRIED_BYTES: usize = 1 << 20;
+const MAX_RETRIED_BYTES: usize = 1 << 20;
 
 /// The text that libyaml is given. Its offsets are those of the document, less `skipped`.
 pub(super) struct Input {
@@ -39,13 +40,13 @@ impl Input {
         }
         let rest = document.strip_prefix(BOM).unwrap_or(document);
         let skipped = document.len() - rest.len();
-        let hides_bom = rest.contains(BOM) && !rest.contains(BOM_STAND_IN);
-        let mut text = if hides_bom { rest.replace(BOM, BOM_STAND_IN) } else { rest.to_owned() };
+        let hides_bom = rest.contains(BOM) && !rest.contains(BOM_PLACEHOLDER);
+        let mut text = if hides_bom { rest.replace(BOM, BOM_PLACEHOLDER) } else { rest.to_owned() };
         // kubectl ends every line it reads.
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        let retries = MOST_RETRIES.min(RETRIED_BYTES / text.len());
+        let retries = MAX_RETRIES.min(MAX_RETRIED_BYTES / text.len());
         Ok(Self { text, skipped, hides_bom, retries })
     }
 
@@ -57,13 +58,16 @@ impl Input {
 
     /// Undoes in a value what was done to the text.
     pub(super) fn restore(&self, value: String) -> String {
-        if self.hides_bom { value.replace(BOM_STAND_IN, BOM) } else { value }
+        if self.hides_bom { value.replace(BOM_PLACEHOLDER, BOM) } else { value }
     }
 
     /// Masks the cause of `error` if kubectl accepts it (`"\'"`, `[a:]`), so that parsing can start over.
     pub(super) fn mask(&mut self, error: &Error) -> bool {
         let at = error.problem_mark().map_or(0, |mark| mark.index as usize);
-        let Some(rest) = self.text.get(at..).filter(|_| self.retries > 0) else { return false };
+        if self.retries == 0 {
+            return false;
+        }
+        let Some(rest) = self.text.get(at..) else { return false };
         self.retries -= 1;
         match error.problem() {
             "found unknown escape character" if rest.starts_with("\\'") => {
@@ -110,7 +114,7 @@ pub(super) struct Brackets(usize);
 
 impl Brackets {
     /// Follows an event, and says how many values it counts as beyond itself.
-    pub(super) fn surcharge(&mut self, event: &EventData) -> usize {
+    pub(super) fn extra_values(&mut self, event: &EventData) -> usize {
         match event {
             EventData::MappingStart { style: MappingStyle::Flow, .. }
             | EventData::SequenceStart { style: SequenceStyle::Flow, .. } => self.0 += 1,
@@ -148,7 +152,7 @@ fn tag_before_comma(text: &str) -> Option<usize> {
         match parser.parse().map(|event| event.data) {
             Ok(EventData::StreamEnd) => break,
             Ok(event) => {
-                values += brackets.surcharge(&event) + usize::from(is_value(&event));
+                values += brackets.extra_values(&event) + usize::from(is_value(&event));
                 match event {
                     EventData::MappingStart { .. } | EventData::SequenceStart { .. } => depth += 1,
                     EventData::MappingEnd | EventData::SequenceEnd => depth -= 1,
@@ -157,7 +161,7 @@ fn tag_before_comma(text: &str) -> Option<usize> {
             }
             Err(error) => {
                 let offset = error.problem_mark()?.index as usize;
-                return (text.as_bytes().get(offset) != probe.as_bytes().get(offset)).then_some(offset);
+                return if text.as_bytes().get(offset) == probe.as_bytes().get(offset) { None } else { Some(offset) };
             }
         }
     }
@@ -165,8 +169,8 @@ fn tag_before_comma(text: &str) -> Option<usize> {
 }
 
 /// The value that kubectl gives a scalar which libyaml read as `value` from `source`.
-pub(super) fn scalar(mut value: String, style: ScalarStyle, source: &str, in_flow: bool) -> Result<String, Problem> {
-    if style == ScalarStyle::Plain && in_flow && value.contains('?') {
+pub(super) fn scalar(mut value: String, style: ScalarStyle, source: &str, layout: Layout) -> Result<String, Problem> {
+    if style == ScalarStyle::Plain && layout == Layout::Flow && value.contains('?') {
         return Err(Problem::Yaml("an unquoted `?` is not allowed inside brackets; quote the value".into()));
     }
     if style == ScalarStyle::Plain && source.ends_with(':') && value.ends_with('_') {

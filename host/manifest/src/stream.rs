@@ -2,29 +2,34 @@
 
 use std::io::{self, Read};
 
-use crate::blame::mistake_in_list;
 use crate::encoding;
 use crate::limits::DOCUMENT_BYTES;
 use crate::lines::skip_comments;
 use crate::list::Outline;
+use crate::list_error::find_list_error;
 use crate::parse::{Syntax, json};
 use crate::problem::{Fault, Problem};
 use crate::split::Split;
 
-/// The bytes, and if they are only the start of the stream, why reading stopped.
-pub(crate) fn read(mut stream: impl Read) -> io::Result<(Vec<u8>, Option<Fault>)> {
+pub(crate) struct Received {
+    pub(crate) bytes: Vec<u8>,
+    /// Why reading stopped, if the bytes are only the start of the stream.
+    pub(crate) stopped: Option<Fault>,
+}
+
+pub(crate) fn read(mut stream: impl Read) -> io::Result<Received> {
     let mut bytes = Vec::new();
-    // Each look goes over all the text so far, so the looks must thin out for the time to stay linear.
-    let mut next_look = DOCUMENT_BYTES + DOCUMENT_BYTES / 8;
+    // Each check goes over all the text so far, so the checks must thin out for the time to stay linear.
+    let mut next_check = DOCUMENT_BYTES + DOCUMENT_BYTES / 8;
     loop {
-        stream.by_ref().take((next_look - bytes.len()) as u64).read_to_end(&mut bytes)?;
-        if bytes.len() < next_look {
-            return Ok((bytes, None));
+        stream.by_ref().take((next_check - bytes.len()) as u64).read_to_end(&mut bytes)?;
+        if bytes.len() < next_check {
+            return Ok(Received { bytes, stopped: None });
         }
-        if let Some(fault) = overrun(&encoding::preview(&bytes)) {
-            return Ok((bytes, Some(fault)));
+        if let Some(fault) = overrun(&encoding::text_of(&bytes)) {
+            return Ok(Received { bytes, stopped: Some(fault) });
         }
-        next_look = next_look.saturating_mul(2);
+        next_check = next_check.saturating_mul(2);
     }
 }
 
@@ -42,8 +47,9 @@ fn overrun(text: &str) -> Option<Fault> {
     let oversized = last_parts.into_iter().find(|part| part.len() > DOCUMENT_BYTES)?;
     // After a mistake nobody can tell where an object ends.
     let mistake = match split.json_fault() {
-        Some(fault) => (*fault.problem != Problem::Json(json::UNFINISHED.into())).then(|| fault.clone()),
-        None => mistake_in_list(document, Syntax::Yaml).map(|fault| fault.shifted(start)),
+        Some(fault) if *fault.problem == Problem::Json(json::UNFINISHED.into()) => None,
+        Some(fault) => Some(fault.clone()),
+        None => find_list_error(document, Syntax::Yaml, 0).map(|fault| fault.shifted(start)),
     };
     Some(mistake.unwrap_or_else(|| Problem::Overrun.at(skip_comments(text, start + oversized.start))))
 }

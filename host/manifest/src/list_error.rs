@@ -1,4 +1,4 @@
-//! Finds the mistake that keeps a List from being read item by item, where its size would else be blamed.
+//! Finds the syntax error in a List that is too large to parse whole, so that the message is not about its size.
 
 use rayon::prelude::*;
 
@@ -15,9 +15,10 @@ const MARGIN: usize = 4096;
 /// Ends a cut text, so that a parser complains here and not where the open bracket is.
 const STOP: &str = "\n--- \n";
 
-pub(crate) fn mistake_in_list(text: &str, syntax: Syntax) -> Option<Fault> {
+/// The first `parsed_items` items are known to parse, and are not parsed again.
+pub(crate) fn find_list_error(text: &str, syntax: Syntax, parsed_items: usize) -> Option<Fault> {
     let Outline { items, cut, .. } = Outline::find(text)?;
-    let broken = items.par_iter().enumerate().find_map_first(|(index, item)| {
+    let broken = items.par_iter().enumerate().skip(parsed_items).find_map_first(|(index, item)| {
         parse::parse(&text[item.clone()], syntax, 0).err().map(|fault| (index, fault.shifted(item.start)))
     });
     let (good, suspect) = match broken {
@@ -37,5 +38,5 @@ pub(crate) fn mistake_in_list(text: &str, syntax: Syntax) -> Option<Fault> {
     let in_open_quote = matches!(&*fault.problem, Problem::Yaml(cause) if cause.contains("document indicator"));
     let comes_from_cut = is_cut && (in_open_quote || fault.offset + MARGIN > window.len());
     let removed = if fault.offset >= cut.start { start - cut.start } else { 0 };
-    (!comes_from_cut && !fault.problem.is_about_size()).then(|| fault.shifted(removed))
+    if comes_from_cut || fault.problem.is_about_size() { None } else { Some(fault.shifted(removed)) }
 }
