@@ -321,3 +321,57 @@ fn review_goes_on_after_a_line_that_is_too_long() {
     let done = Scratch::new().sh_with("usher review", lines).exits(2).says("<stdin>:2").says("limit of 16 MiB");
     assert_eq!(done.stdout.lines().count(), 2);
 }
+
+#[test]
+fn review_answers_a_pipe_at_once_also_after_a_broken_line() {
+    let scratch = Scratch::new();
+    scratch.write("review.json", envelope(&create(&pod(json!({})))) + "\n");
+    let dialogue = r#"
+        mkfifo requests answers
+        usher review < requests > answers &
+        exec 3> requests 4< answers
+        cat review.json >&3 && read -t 60 -u 4 && echo first
+        { cat review.json; echo '{"cut'; } >&3 && read -t 60 -u 4 && echo second
+        cat review.json >&3 && exec 3>&- && read -t 60 -u 4 && echo third
+        wait $!"#;
+    assert_eq!(scratch.sh(dialogue).exits(2).says("<stdin>:3").stdout, "first\nsecond\nthird\n");
+}
+
+#[test]
+fn review_goes_on_after_a_first_line_that_is_broken_or_too_long() {
+    let review = envelope(&create(&pod(json!({}))));
+    for first in ["{\"cut".to_owned(), json!({"request": "x".repeat(17 << 20)}).to_string()] {
+        let lines = format!("{first}\n{review}\n\n]\n{review}");
+        let done = Scratch::new().sh_with("usher review", lines).exits(2).says("<stdin>:1").says("<stdin>:4");
+        assert_eq!(done.stdout.lines().count(), 2);
+    }
+}
+
+#[test]
+fn a_kustomization_that_cannot_be_read_draws_one_warning() {
+    let scratch = Scratch::new();
+    scratch.write("app/a.yaml", POD).write("app/b.yaml", POD);
+    for (kustomization, cause) in [
+        ("patches:\n\t- path: a.yaml\n", "line 2: a tab"),
+        ("patches: a.yaml\n", "`patches` is not a list"),
+        ("- a.yaml\n", "it is not a mapping"),
+    ] {
+        let done = scratch.write("app/kustomization.yaml", kustomization).sh("usher check app").exits(0);
+        done.says("warning: app/kustomization.yaml: cannot read it").says(cause).says("0 denied, 1 warning");
+    }
+    scratch.sh("usher check app --deny-warnings").exits(1);
+    let usual =
+        "resources: [a.yaml, 'https://example.com/x']\npatches: [{patch: x}]\npatchesStrategicMerge: ['kind: A']\n";
+    for kustomization in ["", usual] {
+        scratch.write("app/kustomization.yaml", kustomization).sh("usher check app --deny-warnings").exits(0);
+    }
+    scratch.sh("usher check --deny-warnings <(cat app/a.yaml)").exits(0);
+}
+
+#[test]
+fn place_warns_of_a_class_that_it_leaves_out() {
+    let scratch = Scratch::new();
+    scratch.write_list("nodes.json", &[node("a", json!({}))]).write("pod.yaml", POD);
+    scratch.write_list("class.json", &[class("high", 2_000_000_000)]);
+    scratch.sh("usher place class.json pod.yaml --cluster nodes.json").exits(0).says("PriorityClass high is left out");
+}

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
+use textwrap::WordSplitter;
 use usher_runtime::{Level, RuleInfo};
 
 use crate::exit::Exit;
@@ -86,12 +87,5 @@ fn enforcement(rule: &RuleInfo) -> String {
 }
 
 fn wrapped(text: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < 100) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.into()),
-        }
-    }
-    lines.join("\n")
+    textwrap::fill(text, textwrap::Options::new(100).break_words(false).word_splitter(WordSplitter::NoHyphenation))
 }

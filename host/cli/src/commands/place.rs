@@ -13,7 +13,6 @@ use crate::input::{self, Purpose, diagnostics};
 use crate::output::{json, placement};
 use crate::session::live::Extent;
 use crate::session::{Session, SharedFlags};
-use crate::terminal::Printer;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -43,10 +42,8 @@ enum Format {
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let session = Session::with_snapshot(shared, Extent::Scheduling)?.session;
     let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    let mut stderr = Printer::stderr();
-    diagnostics::problems(&mut stderr, &inputs.problems);
-    stderr.finish()?;
-    session.learn_from(&inputs)?;
+    diagnostics::print(&inputs.problems)?;
+    diagnostics::print(&session.learn_from(&inputs)?)?;
     let every_node = arguments.nodes || shared.verbose;
     let options = PlaceOptions {
         namespace: session.namespace.clone(),

@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use usher_runtime::{Affected, Preview, Propagation};
 
 use crate::exit::Exit;
-use crate::output::{cascade, json};
+use crate::output::cascade::{self, Deletion};
+use crate::output::json;
 use crate::session::live::Extent;
 use crate::session::{Session, SharedFlags};
 use crate::terminal;
@@ -52,12 +53,13 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         Cascade::Background => Propagation::Background,
         Cascade::Orphan => Propagation::Orphan,
     });
-    let preview = match arguments.why {
-        true => runtime.explain_terminating(target, &namespace, complete)?,
-        false => runtime.preview_delete(target, &namespace, policy, complete)?,
+    let (preview, deletion) = if arguments.why {
+        (runtime.explain_terminating(target, &namespace, complete)?, Deletion::UnderWay)
+    } else {
+        (runtime.preview_delete(target, &namespace, policy, complete)?, Deletion::Planned)
     };
     match arguments.output {
-        Format::Text => cascade::print_tree(&preview, arguments.why)?,
+        Format::Text => cascade::print_tree(&preview, deletion)?,
         Format::Json => print_json(&preview)?,
         Format::Mermaid => terminal::to_stdout(|out| cascade::write_mermaid(out, &preview))?,
     }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use crate::exit::Exit;
 use crate::input::{self, Problem, Purpose, diagnostics};
 use crate::output::ObjectFormat;
-use crate::session::{Session, SharedFlags};
+use crate::session::{Session, SharedFlags, object_at};
 use crate::terminal::{Escaped, Printer};
 
 #[derive(Args)]
@@ -36,18 +36,16 @@ enum Format {
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let session = Session::open(shared)?;
     let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    let mut stderr = Printer::stderr();
-    diagnostics::problems(&mut stderr, &inputs.problems);
-    stderr.finish()?;
+    diagnostics::print(&inputs.problems)?;
     let objects: Vec<_> = inputs.objects().collect();
     // Even with no objects, a bad query is an error.
     session.runtime.select(&arguments.query, &[])?;
     let mut matches: Vec<&input::Located<'_>> = Vec::new();
     for chunk in objects.chunks(256) {
         let json: Vec<_> = chunk.iter().map(|object| object.json.clone().into_bytes()).collect();
-        matches.extend(
-            session.runtime.select(&arguments.query, &json)?.into_iter().filter_map(|index| chunk.get(index as usize)),
-        );
+        for index in session.runtime.select(&arguments.query, &json)? {
+            matches.push(object_at(chunk, index)?);
+        }
     }
     let json = matches.iter().map(|object| &object.json);
     match arguments.output {

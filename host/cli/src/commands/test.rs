@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
+use quick_junit::{NonSuccessKind, Report, TestCaseStatus};
 
 use crate::exit::Exit;
+use crate::output::ci;
 use crate::output::text::{self, Version};
 use crate::session::SharedFlags;
 use crate::suite::{self, Mismatch, Runner};
 use crate::terminal::{self, ERROR, Escaped, GOOD, Printer};
-use crate::{embedded, input, output};
+use crate::{embedded, input};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -41,15 +42,12 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let (mut passed, mut failed, mut exit) = (0, 0, Exit::Done);
     for file in suite::find(&arguments.paths)? {
         let name = file.display().to_string();
-        let mut results = output::ci::junit_suite(&name);
+        let mut results = ci::junit_suite(&name);
         match suite::read(&file).with_context(|| name.clone()) {
             Err(error) => {
                 terminal::print_error(&error);
-                results.add_test_case(junit_case(
-                    &name,
-                    "the suite",
-                    Some((NonSuccessKind::Error, format!("{error:#}"))),
-                ));
+                let status = ci::junit_failure(NonSuccessKind::Error, &format!("{error:#}"));
+                results.add_test_case(ci::junit_case(&name, "the suite", status));
                 exit = Exit::Trouble;
             }
             Ok(suite) => {
@@ -67,11 +65,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
                     *count += 1;
                     printer.line(format_args!("{style}{label}{style:#} {}: {}", Escaped(&name), Escaped(&case.name)));
                     describe(&mut printer, &mismatches);
-                    let mut details = Printer::stdout();
-                    describe(&mut details, &mismatches);
-                    let failure =
-                        (!mismatches.is_empty()).then(|| (NonSuccessKind::Failure, details.into_plain_text()));
-                    results.add_test_case(junit_case(&name, &case.name, failure));
+                    results.add_test_case(ci::junit_case(&name, &case.name, junit_status(&mismatches)));
                 }
             }
         }
@@ -83,7 +77,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     printer.line(format_args!("{passed} passed, {failed} failed"));
     match arguments.output {
         Format::Text => printer.finish()?,
-        Format::Junit => output::ci::print_junit(&junit)?,
+        Format::Junit => ci::print_junit(&junit)?,
     }
     Ok(exit.max(Exit::refused_if(failed > 0)))
 }
@@ -101,8 +95,11 @@ fn describe(printer: &mut Printer, mismatches: &[Mismatch]) {
     }
 }
 
-fn junit_case(suite: &str, name: &str, failure: Option<(NonSuccessKind, String)>) -> TestCase {
-    let status =
-        failure.map_or_else(TestCaseStatus::success, |(kind, details)| output::ci::junit_failure(kind, &details));
-    output::ci::junit_case(suite, name, status)
+fn junit_status(mismatches: &[Mismatch]) -> TestCaseStatus {
+    if mismatches.is_empty() {
+        return TestCaseStatus::success();
+    }
+    let mut details = Printer::stdout();
+    describe(&mut details, mismatches);
+    ci::junit_failure(NonSuccessKind::Failure, &details.into_plain_text())
 }

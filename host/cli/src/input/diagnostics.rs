@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use anstyle::Style;
+use anyhow::Result;
 use usher_runtime::Finding;
 
 use super::file::{Located, Source};
@@ -19,6 +20,13 @@ fn location(printer: &mut Printer, place: impl Display, line: Option<usize>, sou
         printer.line(format_args!("{:width$} {MARGIN}={MARGIN:#} {}", "", Escaped(help)));
     }
     printer.line("");
+}
+
+/// Prints problems to standard error, now.
+pub(crate) fn print(found: &[Problem]) -> Result<()> {
+    let mut printer = Printer::stderr();
+    problems(&mut printer, found);
+    printer.finish()
 }
 
 pub(crate) fn problems(printer: &mut Printer, problems: &[Problem]) {

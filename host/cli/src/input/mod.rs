@@ -4,6 +4,7 @@ pub(crate) mod diagnostics;
 mod file;
 mod kustomize;
 mod problem;
+pub(crate) mod reviews;
 mod walk;
 
 use std::io::Read;
@@ -47,7 +48,7 @@ pub(crate) fn read(paths: &[PathBuf], purpose: Purpose) -> Inputs {
                 if purpose.is_for_checking()
                     && let Some(path) = input.path()
                 {
-                    input.is_fragment = patches.contains(path);
+                    input.is_fragment = patches.contains(path, &mut inputs.problems);
                 }
                 inputs.add(input);
             }

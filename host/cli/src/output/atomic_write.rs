@@ -14,14 +14,17 @@ pub(crate) struct AtomicWrite {
 impl AtomicWrite {
     pub(crate) fn prepare(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         // A symbolic link stays one, and its target changes.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let original = path.metadata().ok();
-        if original.as_ref().is_some_and(|original| !original.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
-        }
+        let (path, original) = match path.metadata() {
+            Ok(original) if !original.is_file() => return Err(io::Error::other("it is not a regular file")),
+            Ok(original) => (path.canonicalize()?, Some(original)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => (std::path::absolute(path)?, None),
+            Err(error) => return Err(error),
+        };
         let mut file = tempfile::Builder::new().prefix(".usher-").tempfile_in(path.parent().unwrap_or(&path))?;
         file.write_all(bytes)?;
-        original.map_or(Ok(()), |original| file.as_file().set_permissions(original.permissions()))?;
+        if let Some(original) = original {
+            file.as_file().set_permissions(original.permissions())?;
+        }
         file.as_file().sync_all()?;
         Ok(Self { temporary: file.into_temp_path(), path })
     }

@@ -1,10 +1,10 @@
 //! The preview of a delete for people: a tree, or a Mermaid picture.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use usher_runtime::{Affected, Fate, Preview, Propagation};
 
 use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING};
@@ -46,62 +46,69 @@ fn outcome(object: &Affected) -> String {
     object.order.map_or_else(|| fate_name(object.fate).into(), |order| format!("deleted #{order}"))
 }
 
-pub(crate) fn print_tree(preview: &Preview, is_under_way: bool) -> Result<()> {
-    let Some(target) = preview.objects.first() else { return Ok(()) };
-    let mut printer = Printer::stdout();
-    let heading = if is_under_way {
-        "The delete that is under way".into()
-    } else {
-        format!("A delete with --cascade={}", policy_name(preview.policy))
-    };
-    let count =
-        |fate| Some(preview.objects.iter().filter(|object| object.fate == fate).count()).filter(|&count| count > 0);
-    let totals = [
-        (Fate::Deleted, "deleted"),
-        (Fate::Stuck, "stuck"),
-        (Fate::Orphaned, "orphaned"),
-        (Fate::Survives, "surviving"),
-    ];
-    let totals: Vec<_> =
-        totals.into_iter().filter_map(|(fate, word)| Some(format!("{} {word}", count(fate)?))).collect();
-    printer.line(format_args!("{BOLD}{heading}: {}{BOLD:#}\n", totals.join(", ")));
+/// Which delete a preview is of.
+#[derive(Clone, Copy)]
+pub(crate) enum Deletion {
+    Planned,
+    UnderWay,
+}
 
-    let mut children = vec![Vec::new(); preview.objects.len()];
-    involved(preview).for_each(|(position, object)| {
-        children
-            .get_mut(object.parent.map_or(usize::MAX, |parent| parent as usize))
-            .into_iter()
-            .for_each(|list| list.push(position))
-    });
-    let (mut pending, mut rails) = (vec![(0, 0, true)], Vec::new());
-    while let Some((position, depth, is_last)) = pending.pop() {
-        let (Some(object), Some(below)) =
-            (preview.objects.get(position), children.get_mut(position).map(std::mem::take))
-        else {
-            continue;
-        };
-        rails.truncate(depth.max(1) - 1);
-        let indent: String = rails.iter().take(MAX_INDENT).copied().collect();
-        let branch = if depth == 0 {
-            ""
-        } else if is_last {
-            "└─ "
-        } else {
-            "├─ "
-        };
-        let (style, reason) = (
-            style_of(object.fate),
-            if object.reason.is_empty() { String::new() } else { format!(": {}", object.reason) },
-        );
-        printer.line(format_args!(
-            "{indent}{branch}{}  {style}{}{style:#}{}",
-            Escaped(&object.key),
-            outcome(object),
-            Escaped(reason)
-        ));
-        rails.extend((depth > 0).then_some(if is_last { "   " } else { "│  " }));
-        pending.extend(below.iter().rev().enumerate().map(|(from_end, &child)| (child, depth + 1, from_end == 0)));
+/// Such as "2 deleted, 1 stuck".
+fn totals(preview: &Preview) -> String {
+    let mut totals = Vec::new();
+    for fate in [Fate::Deleted, Fate::Stuck, Fate::Orphaned, Fate::Survives] {
+        let count = preview.objects.iter().filter(|object| object.fate == fate).count();
+        if count > 0 {
+            totals.push(format!("{count} {}", if fate == Fate::Survives { "surviving" } else { fate_name(fate) }));
+        }
     }
+    totals.join(", ")
+}
+
+/// A line of the tree that is still to be printed.
+struct Row {
+    position: usize,
+    depth: usize,
+    is_last_child: bool,
+}
+
+fn tree(printer: &mut Printer, preview: &Preview) {
+    let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (position, object) in involved(preview) {
+        if let Some(parent) = object.parent {
+            children.entry(parent as usize).or_default().push(position);
+        }
+    }
+    let mut pending = vec![Row { position: 0, depth: 0, is_last_child: true }];
+    let mut indents = Vec::new();
+    while let Some(Row { position, depth, is_last_child }) = pending.pop() {
+        let object = &preview.objects[position];
+        let mut prefix = String::new();
+        if depth > 0 {
+            indents.truncate(depth - 1);
+            prefix.extend(indents.iter().take(MAX_INDENT).copied());
+            prefix.push_str(if is_last_child { "└─ " } else { "├─ " });
+            indents.push(if is_last_child { "   " } else { "│  " });
+        }
+        let style = style_of(object.fate);
+        let reason = if object.reason.is_empty() { String::new() } else { format!(": {}", object.reason) };
+        let (name, outcome) = (Escaped(&object.key), outcome(object));
+        printer.line(format_args!("{prefix}{name}  {style}{outcome}{style:#}{}", Escaped(reason)));
+        for (from_end, position) in children.remove(&position).into_iter().flatten().rev().enumerate() {
+            pending.push(Row { position, depth: depth + 1, is_last_child: from_end == 0 });
+        }
+    }
+}
+
+pub(crate) fn print_tree(preview: &Preview, deletion: Deletion) -> Result<()> {
+    let target = preview.objects.first().context("the module's preview holds no object")?;
+    let mut printer = Printer::stdout();
+    let heading = match deletion {
+        Deletion::Planned => format!("A delete with --cascade={}", policy_name(preview.policy)),
+        Deletion::UnderWay => "The delete that is under way".into(),
+    };
+    printer.line(format_args!("{BOLD}{heading}: {}{BOLD:#}\n", totals(preview)));
+    tree(&mut printer, preview);
     if target.fate == Fate::Stuck {
         printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Escaped(chain(preview))));
     }

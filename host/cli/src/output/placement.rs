@@ -7,6 +7,7 @@ use anyhow::Result;
 use usher_runtime::{Candidate, Placement, Placements};
 
 use crate::input::Located;
+use crate::session::object_at;
 use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, counted, listed};
 
 /// Of a workload's replicas and of the reasons, so many are shown.
@@ -15,11 +16,8 @@ const MAX_SHOWN: usize = 8;
 pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: impl Fn(&str) -> bool) -> Result<()> {
     let mut printer = Printer::stdout();
     for pods in answer.pods.chunk_by(|a, b| a.manifest == b.manifest) {
-        let Some((first, manifest)) =
-            pods.first().and_then(|first| Some((first, manifests.get(first.manifest as usize)?)))
-        else {
-            continue;
-        };
+        let first = &pods[0];
+        let manifest = object_at(manifests, first.manifest)?;
         let (fitting, others): (Vec<_>, Vec<_>) = pods.iter().partition(|pod| !pod.feasible.is_empty());
         let style = if others.is_empty() { GOOD } else { ERROR };
         let headline =
@@ -69,20 +67,25 @@ pub(crate) fn print(answer: &Placements, manifests: &[Located<'_>], shows_node: 
     printer.finish()
 }
 
+struct Cause<'p> {
+    text: &'p str,
+    nodes: Vec<&'p str>,
+}
+
 /// The nodes that each cause rules out, the most common cause first.
-fn by_cause<'p>(answer: &'p Placements, pod: &Placement) -> Vec<(&'p str, Vec<&'p str>)> {
+fn by_cause<'p>(answer: &'p Placements, pod: &Placement) -> Vec<Cause<'p>> {
     // Causes are numbered as they first come up, so of two as common the scheduler's earlier filter leads.
-    let mut causes: BTreeMap<_, (_, Vec<_>)> = BTreeMap::new();
+    let mut causes: BTreeMap<_, _> = BTreeMap::new();
     for rejection in &pod.rejected {
         causes
             .entry(rejection.cause)
-            .or_insert((answer.cause(rejection), Vec::new()))
-            .1
+            .or_insert(Cause { text: answer.cause(rejection), nodes: Vec::new() })
+            .nodes
             .push(answer.node(rejection.node));
     }
     let mut causes: Vec<_> = causes.into_values().collect();
-    causes.iter_mut().for_each(|(_, nodes)| nodes.dedup());
-    causes.sort_by_key(|(_, nodes)| Reverse(nodes.len()));
+    causes.iter_mut().for_each(|cause| cause.nodes.dedup());
+    causes.sort_by_key(|cause| Reverse(cause.nodes.len()));
     causes
 }
 
@@ -91,8 +94,8 @@ fn verdict(answer: &Placements, pod: &Placement) -> String {
     if !pod.feasible.is_empty() {
         return format!("fits on {} of {}", pod.feasible.len(), counted(tried, "node"));
     }
-    match by_cause(answer, pod).first().filter(|(_, nodes)| nodes.len() == tried) {
-        Some((cause, _)) => format!("is kept off every node by: {cause}"),
+    match by_cause(answer, pod).first().filter(|cause| cause.nodes.len() == tried) {
+        Some(cause) => format!("is kept off every node by: {}", cause.text),
         None => format!("fits on none of {}", counted(tried, "node")),
     }
 }
@@ -120,7 +123,7 @@ fn details(
         )));
     }
     let causes = by_cause(answer, pod);
-    for (cause, nodes) in causes.iter().take(MAX_SHOWN) {
+    for Cause { text: cause, nodes } in causes.iter().take(MAX_SHOWN) {
         printer.line(Escaped(format_args!("{indent}{cause}: {} ({})", counted(nodes.len(), "node"), listed(nodes, 3))));
     }
     if causes.len() > MAX_SHOWN {

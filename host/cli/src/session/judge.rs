@@ -46,6 +46,7 @@ pub(crate) fn judge<'i>(
     strictness: Strictness,
     keep: Keep,
 ) -> Result<Judgement<'i>> {
+    // One that is refused here is denied below, so the warning would say it twice.
     session.learn_from(inputs)?;
     let located: Vec<_> = inputs.objects().collect();
     let progress = terminal::progress("checking", Some(located.len()));

@@ -15,7 +15,7 @@ pub(crate) use flags::SharedFlags;
 use live::{Extent, Live};
 
 use crate::embedded;
-use crate::input::{self, Input, Inputs, Purpose, Source, diagnostics};
+use crate::input::{self, Input, Inputs, Problem, Purpose, Source, diagnostics};
 use crate::terminal::Printer;
 
 /// Room for Kubernetes' own limit of 150,000 pods, and for a slow machine.
@@ -24,6 +24,11 @@ pub(crate) const LIMITS: Limits = Limits { memory: 2 << 30, time: Duration::from
 /// The module of `--module`, or else the built-in one, with nothing loaded.
 pub(crate) fn runtime(shared: &SharedFlags, limits: Limits) -> Result<Runtime> {
     Ok(Runtime::new(embedded::component(shared.module.as_deref())?, limits))
+}
+
+/// The object that an answer of the module names by its position among those it was given.
+pub(crate) fn object_at<T>(objects: &[T], index: u32) -> Result<&T> {
+    objects.get(index as usize).context("the module names an object that it was not given")
 }
 
 pub(crate) struct Session {
@@ -127,25 +132,30 @@ impl Session {
         let reports = self.runtime.load(origin, &self.namespace, inputs.json())?;
         let located: Vec<_> = if reports.is_empty() { Vec::new() } else { inputs.objects().collect() };
         for report in &reports {
-            let object =
-                located.get(report.index as usize).context("the module reports on an object it was not given")?;
+            let object = object_at(&located, report.index)?;
             report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
         }
         printer.finish().map(|()| reports)
     }
 
     /// Lets the classes, presets and namespaces among the manifests count, as they would once applied.
-    pub(crate) fn learn_from(&self, inputs: &Inputs) -> Result<()> {
+    ///
+    /// Gives a warning for each that is refused, and so does not count.
+    pub(crate) fn learn_from(&self, inputs: &Inputs) -> Result<Vec<Problem>> {
         // The module would pass over any other kind, but only after parsing it.
         const TELLING: [&str; 4] = ["PriorityClass", "PodPreset", "ClusterPodPreset", "Namespace"];
-        let telling = inputs.objects().filter(|object| TELLING.contains(&&*object.kind) && !object.input.is_fragment);
-        // One that is refused here is denied when its turn comes to be checked.
-        self.runtime.load(
-            Origin::Manifest,
-            &self.namespace,
-            telling.map(|object| object.json.clone().into_bytes()).collect(),
-        )?;
-        Ok(())
+        let objects: Vec<_> =
+            inputs.objects().filter(|object| TELLING.contains(&&*object.kind) && !object.input.is_fragment).collect();
+        let json = objects.iter().map(|object| object.json.clone().into_bytes()).collect();
+        let mut warnings = Vec::new();
+        for report in self.runtime.load(Origin::Manifest, &self.namespace, json)? {
+            let object = object_at(&objects, report.index)?;
+            for finding in report.findings.iter().filter(|finding| finding.denies()) {
+                let message = format!("{object} is left out: {}", finding.advice());
+                warnings.push(Problem::warning(&object.input.name, Some(object.line_of(&finding.pointer)), message));
+            }
+        }
+        Ok(warnings)
     }
 
     /// The objects of `--bundle`, each as JSON.

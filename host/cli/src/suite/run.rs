@@ -30,6 +30,7 @@ pub(crate) struct Runner<'s> {
 }
 
 impl Suite {
+    /// None for an object that is written in place.
     fn path_of(&self, source: &RawValue) -> Option<PathBuf> {
         serde_json::from_str::<String>(source.get()).ok().map(|path| self.folder.join(path))
     }
@@ -37,7 +38,8 @@ impl Suite {
     /// The JSON of the one object that a source stands for.
     fn object(&self, source: &RawValue) -> Result<String> {
         let Some(path) = self.path_of(source) else { return Ok(source.get().into()) };
-        let inputs = input::read(std::slice::from_ref(&path), Purpose::Manifests);
+        // A whole object, whatever a kustomization nearby says.
+        let inputs = input::read(std::slice::from_ref(&path), Purpose::Cluster);
         if let Some(problem) = inputs.problems.first() {
             bail!("{}: {}", problem.file, problem.message);
         }
@@ -115,18 +117,13 @@ impl Runner<'_> {
             );
         } else if let Some(expected) = &case.expect.object {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
-            mismatches.extend(self.compare_objects(suite, expected, &actual, expected.get() == case.object.get())?);
+            mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
         }
         Ok(mismatches)
     }
 
-    fn compare_objects(
-        &self,
-        suite: &Suite,
-        source: &RawValue,
-        actual: &str,
-        is_the_input: bool,
-    ) -> Result<Option<Mismatch>> {
+    fn compare_objects(&self, suite: &Suite, case: &Case, source: &RawValue, actual: &str) -> Result<Option<Mismatch>> {
+        let is_the_input = source.get() == case.object.get();
         let actual_value: Value = serde_json::from_str(actual)?;
         let expected = suite.object(source).and_then(|json| Ok(serde_json::from_str::<Value>(&json)?));
         match (expected, suite.path_of(source)) {
