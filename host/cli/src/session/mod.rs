@@ -15,7 +15,7 @@ pub(crate) use flags::SharedFlags;
 use live::{Extent, Live};
 
 use crate::embedded;
-use crate::input::{self, Input, Inputs, Problem, Purpose, Source, diagnostics};
+use crate::input::{self, Input, Inputs, Located, Problem, Purpose, Source, diagnostics};
 use crate::terminal::Printer;
 
 /// Room for Kubernetes' own limit of 150,000 pods, and for a slow machine.
@@ -138,14 +138,15 @@ impl Session {
         printer.finish().map(|()| reports)
     }
 
-    /// Lets the classes, presets and namespaces among the manifests count, as they would once applied.
+    /// Loads those manifests that bear on the verdicts of others, as they would once applied.
     ///
     /// Gives a warning for each that is refused, and so does not count.
     pub(crate) fn learn_from(&self, inputs: &Inputs) -> Result<Vec<Problem>> {
         // The module would pass over any other kind, but only after parsing it.
-        const TELLING: [&str; 4] = ["PriorityClass", "PodPreset", "ClusterPodPreset", "Namespace"];
+        let kinds = self.runtime.manifest_kinds()?;
+        let is_wanted = |object: &Located<'_>| kinds.iter().any(|wanted| wanted.kind == object.kind);
         let objects: Vec<_> =
-            inputs.objects().filter(|object| TELLING.contains(&&*object.kind) && !object.input.is_fragment).collect();
+            inputs.objects().filter(|object| is_wanted(object) && !object.input.is_fragment).collect();
         let json = objects.iter().map(|object| object.json.clone().into_bytes()).collect();
         let mut warnings = Vec::new();
         for report in self.runtime.load(Origin::Manifest, &self.namespace, json)? {
