@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::https::{Authority, Connection, head};
 use crate::support::objects::*;
-use crate::support::webhook::{Webhook, admitted, envelope, response_in};
+use crate::support::webhook::{Webhook, admitted, envelope, eventually, response_in};
 
 fn serving(flags: &[&str]) -> Webhook {
     let guard = policy(
@@ -113,4 +113,32 @@ fn a_trap_is_a_server_error_and_is_counted() {
     webhook.start(&["--module=trapping.wasm"]);
     assert_eq!(webhook.request("POST", "/mutate", b"{}").status, 500);
     assert_eq!(webhook.metric(r#"usher_traps_total{cause="trap"}"#), 1.0);
+}
+
+#[test]
+fn a_bundle_file_that_cannot_be_read_is_reported_and_the_bundle_loads_once_it_is_gone() {
+    let mut webhook = Webhook::new();
+    let set_variable = |webhook: &Webhook, name: &str| {
+        let preset = within("shop", preset("key", json!({"env": [{"name": name}]})));
+        webhook.scratch.write("next", preset.to_string());
+        std::fs::rename(webhook.scratch.path("next"), webhook.scratch.path("bundle/preset.json")).unwrap();
+    };
+    std::fs::create_dir(webhook.scratch.path("bundle")).unwrap();
+    set_variable(&webhook, "OLD");
+    webhook.start(&["--bundle=bundle"]);
+    let variable =
+        || admitted(&greedy(), &webhook.review("/mutate", &greedy()))["spec"]["containers"][0]["env"][0]["name"].take();
+    let await_failures = |count: f64| {
+        eventually("the reload fails", || {
+            (webhook.metric(r#"usher_reloads_total{what="bundle",result="failed"}"#) == count).then_some(())
+        })
+    };
+
+    std::os::unix::fs::symlink("nowhere", webhook.scratch.path("bundle/dangling.yaml")).unwrap();
+    await_failures(1.0);
+    set_variable(&webhook, "NEW");
+    await_failures(2.0);
+    assert_eq!(variable(), "OLD");
+    std::fs::remove_file(webhook.scratch.path("bundle/dangling.yaml")).unwrap();
+    eventually("the bundle is reloaded", || (variable() == "NEW").then_some(()));
 }

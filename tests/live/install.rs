@@ -125,6 +125,43 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
 }
 
 #[test]
+fn a_refused_object_is_logged_once_and_loaded_when_the_one_that_it_contradicts_goes() {
+    let (mut webhook, plane) = installed(&[]);
+    // Its kind has no definition, so no registration can be made for it. A server must start all the same.
+    let protect = named("protect", policy(json!({"protect": [{"kinds": ["Fleet.example.com"]}]})));
+    webhook.scratch.write_list("bundle.json", &[protect]);
+    webhook.start(&[
+        "--live",
+        &format!("--kubeconfig={}", plane.scratch.path("usher").display()),
+        "--bundle=bundle.json",
+    ]);
+    plane.sh("kubectl delete validatingwebhookconfiguration usher").exits(0);
+
+    let declare = |name, max: u32| named(name, policy(json!({"numericLabels": [{"key": "tier", "max": max}]})));
+    let await_max = |max: usize| {
+        await_pod(&plane, affinity("podAntiAffinity", "tier", "Gt", "0"), |pod| {
+            let selector = &pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["labelSelector"];
+            list(&selector["matchExpressions"][0]["values"]).len() == max
+        })
+    };
+    let first = plane.create(&declare("first", 5));
+    await_max(5);
+    eventually("validation is off", || plane.try_create(&declare("second", 7)).ok());
+    let refusals = || webhook.scratch.read("log").matches("object not loaded").count();
+    eventually("it is reported", || (refusals() > 0).then_some(()));
+    plane
+        .call(
+            "PATCH",
+            &path_of(&first),
+            &json!({"spec": {"numericLabels": [{"key": "tier", "max": 5}], "rules": {"priority-qos": "warn"}}}),
+        )
+        .unwrap();
+    plane.call("DELETE", &path_of(&first), &Value::Null).unwrap();
+    await_max(7);
+    assert_eq!(refusals(), 1, "{}", webhook.scratch.read("log"));
+}
+
+#[test]
 fn a_sidecar_that_a_later_webhook_adds_gets_the_presets_too() {
     let (_webhook, plane) = installed(&[within("shop", preset("tz", json!({"env": [{"name": "TZ"}]})))]);
     let sidecar = crate::injector::Injector::start();

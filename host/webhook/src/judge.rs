@@ -7,7 +7,7 @@ use usher_cluster::Cluster;
 use usher_runtime::{Error, Options, Phase, Runtime, Verdict};
 
 /// Leaves time to answer within the five seconds that the webhooks are registered with.
-const LOOKUP_PATIENCE: Duration = Duration::from_secs(3);
+const LOOKUP_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Turns an AdmissionReview into a verdict.
 pub trait Judge: Send + Sync + 'static {
@@ -29,6 +29,6 @@ impl Judge for ModuleJudge {
     // A review takes microseconds, so it runs on the worker thread that read it.
     fn judge(&self, review: &[u8], phase: Phase) -> impl Future<Output = Result<Verdict, Error>> + Send {
         let call = move |options: &Options| self.runtime.review(review, phase, options);
-        usher_cluster::decide(self.cluster.as_ref(), LOOKUP_PATIENCE, self.options.clone(), call)
+        usher_cluster::decide(self.cluster.as_ref(), LOOKUP_TIMEOUT, self.options.clone(), call)
     }
 }

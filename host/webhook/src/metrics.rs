@@ -1,4 +1,4 @@
-//! Prometheus metrics, and readiness.
+//! Prometheus metrics.
 
 use std::time::Duration;
 
@@ -9,9 +9,32 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use usher_runtime::{Error, Finding, Verdict};
 
+use crate::Readiness;
+use crate::routes::Route;
+
 type Label = (&'static str, &'static str);
 
-/// What the server and the keeper count.
+/// What was loaded anew.
+#[derive(Clone, Copy)]
+pub(crate) enum Reload {
+    Bundle,
+    Certificate,
+    Object,
+    Watch,
+}
+
+impl Reload {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Bundle => "bundle",
+            Self::Certificate => "certificate",
+            Self::Object => "object",
+            Self::Watch => "watch",
+        }
+    }
+}
+
+/// What the server and the reloader count.
 pub struct Metrics {
     registry: Registry,
     latency: Family<[Label; 1], Histogram, fn() -> Histogram>,
@@ -20,11 +43,20 @@ pub struct Metrics {
     reloads: Family<[Label; 2], Counter>,
     traps: Family<[Label; 1], Counter>,
     rejected: Family<[Label; 1], Counter>,
+    /// Set from `readiness` at each scrape.
     ready: Gauge,
+    readiness: Readiness,
 }
 
 impl Default for Metrics {
     fn default() -> Self {
+        Self::new(Readiness::default())
+    }
+}
+
+impl Metrics {
+    /// The metrics of a replica with this readiness.
+    pub fn new(readiness: Readiness) -> Self {
         let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_025, 2.0, 18));
         let mut metrics = Self {
             registry: Registry::with_prefix("usher"),
@@ -35,8 +67,9 @@ impl Default for Metrics {
             traps: Family::default(),
             rejected: Family::default(),
             ready: Gauge::default(),
+            readiness,
         };
-        let Self { registry, latency, reviews, findings, reloads, traps, rejected, ready } = &mut metrics;
+        let Self { registry, latency, reviews, findings, reloads, traps, rejected, ready, .. } = &mut metrics;
         registry.register("review_duration_seconds", "From a whole request to its answer, by route", latency.clone());
         registry.register(
             "reviews",
@@ -54,10 +87,19 @@ impl Default for Metrics {
         registry.register("ready", "1 once everything is loaded", ready.clone());
         metrics
     }
-}
 
-impl Metrics {
-    pub(crate) fn count_review(&self, route: &'static str, verdict: &Verdict, took: Duration) {
+    /// The readiness that `usher_ready` reports.
+    pub fn readiness(&self) -> &Readiness {
+        &self.readiness
+    }
+
+    /// Short for [`Readiness::set_ready`] on [`Metrics::readiness`].
+    pub fn set_ready(&self) {
+        self.readiness.set_ready();
+    }
+
+    pub(crate) fn count_review(&self, route: Route, verdict: &Verdict, took: Duration) {
+        let route = route.label();
         self.latency.get_or_create(&[("route", route)]).observe(took.as_secs_f64());
         self.reviews
             .get_or_create(&[("route", route), ("verdict", if verdict.allowed { "allowed" } else { "denied" })])
@@ -85,24 +127,20 @@ impl Metrics {
         self.traps.get_or_create(&[("cause", cause)]).inc();
     }
 
-    pub(crate) fn count_reload(&self, what: &'static str, succeeded: bool) {
-        self.reloads.get_or_create(&[("what", what), ("result", if succeeded { "ok" } else { "failed" })]).inc();
+    pub(crate) fn count_reload(&self, what: Reload) {
+        self.reloads.get_or_create(&[("what", what.label()), ("result", "ok")]).inc();
+    }
+
+    pub(crate) fn count_failed_reload(&self, what: Reload) {
+        self.reloads.get_or_create(&[("what", what.label()), ("result", "failed")]).inc();
     }
 
     pub(crate) fn count_rejection(&self, reason: &'static str) {
         self.rejected.get_or_create(&[("reason", reason)]).inc();
     }
 
-    /// Lets reviews and readiness probes through.
-    pub fn set_ready(&self) {
-        self.ready.set(1);
-    }
-
-    pub(crate) fn is_ready(&self) -> bool {
-        self.ready.get() == 1
-    }
-
     pub(crate) fn encode(&self) -> String {
+        self.ready.set(self.readiness.is_ready().into());
         let mut text = String::new();
         // Writing to a string cannot fail.
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);

@@ -36,7 +36,7 @@ struct Status<'v> {
 
 /// The JSON of the AdmissionReview v1 that answers a request.
 pub fn admission_review(verdict: &Verdict) -> Vec<u8> {
-    let patch = verdict.patch.as_ref().filter(|_| verdict.allowed);
+    let patch = if verdict.allowed { verdict.patch.as_ref() } else { None };
     let response = Response {
         uid: &verdict.uid,
         allowed: verdict.allowed,

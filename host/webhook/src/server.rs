@@ -10,20 +10,20 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustls::ServerConfig;
-use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
+use tracing::{error, info};
 
-use crate::paced::{Paced, REQUEST_TIME};
-use crate::routes::Routes;
-use crate::{Judge, Metrics, TlsFiles, log};
+use crate::routes::{Client, Routes};
+use crate::timeout_stream::{REQUEST_TIMEOUT, TimeoutStream};
+use crate::{Judge, Metrics, TlsFiles, logging};
 
-const MOST_CONNECTIONS: u32 = 4096;
+const MAX_CONNECTIONS: u32 = 4096;
 
 /// How long a connection may still start a request once the listener has closed.
-const LAST_CALL: Duration = Duration::from_secs(1);
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
 /// Why the server could not start.
 #[derive(Debug, thiserror::Error)]
@@ -69,12 +69,15 @@ pub struct Server<J> {
 }
 
 impl<J: Judge> Server<J> {
-    /// Reads the certificate and binds the address.
+    /// Reads the certificate and binds the address. Reviews are answered once [`Metrics::readiness`] is ready.
+    ///
+    /// Logs go to standard error as JSON lines, unless the program has set its own `tracing` subscriber.
     pub async fn bind(settings: Settings, judge: J, metrics: Arc<Metrics>) -> Result<Self, Error> {
+        logging::init();
         let tls = settings.tls.clone().follow(metrics.clone())?;
         let listener =
             TcpListener::bind(&settings.listen).await.map_err(|cause| Error::Listen(settings.listen.clone(), cause))?;
-        let connections = Arc::new(Semaphore::new(MOST_CONNECTIONS as usize));
+        let connections = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         Ok(Self {
             listener,
             tls,
@@ -91,16 +94,16 @@ impl<J: Judge> Server<J> {
 
     /// Serves until `stop`, then answers every request that it has accepted.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        log("info", "listening", json!({"address": self.address(), "audit": self.routes.settings.audit}));
+        info!(address = self.address().map(tracing::field::display), audit = self.routes.settings.audit, "listening");
         self.accept_until(stop).await;
-        log("info", "draining", json!({}));
+        info!("draining");
         self.routes.start_draining();
         // Even with no delay, this takes in the connections that the kernel has queued.
         self.accept_until(sleep(self.routes.settings.shutdown_delay.max(Duration::from_millis(50)))).await;
         drop(self.listener);
         self.is_closed.send_replace(true);
-        let drained = timeout(LAST_CALL + 2 * REQUEST_TIME, self.connections.acquire_many(MOST_CONNECTIONS)).await;
-        log("info", "stopped", json!({"drained": drained.is_ok()}));
+        let drained = timeout(GRACE_PERIOD + 2 * REQUEST_TIMEOUT, self.connections.acquire_many(MAX_CONNECTIONS)).await;
+        info!(drained = drained.is_ok(), "stopped");
     }
 
     async fn accept_until(&self, end: impl Future<Output = ()>) {
@@ -115,7 +118,7 @@ impl<J: Judge> Server<J> {
                 (Ok(_), Err(_)) => self.routes.metrics.count_rejection("connections"),
                 // Most likely out of file descriptors, which only time cures.
                 (Err(cause), _) => {
-                    log("error", "cannot accept a connection", json!({"cause": cause.to_string()}));
+                    error!(%cause, "cannot accept a connection");
                     sleep(Duration::from_millis(100)).await;
                 }
             }
@@ -123,27 +126,31 @@ impl<J: Judge> Server<J> {
     }
 
     fn connection(&self, stream: TcpStream, permit: OwnedSemaphorePermit) -> impl Future<Output = ()> + use<J> {
-        let (acceptor, routes, mut is_closed) =
-            (TlsAcceptor::from(self.tls.borrow().clone()), self.routes.clone(), self.is_closed.subscribe());
+        let acceptor = TlsAcceptor::from(self.tls.borrow().clone());
+        let routes = self.routes.clone();
+        let mut is_closed = self.is_closed.subscribe();
         async move {
             let _permit = permit;
+            // It fails only on a socket that is gone, and then the handshake does too.
             let _ = stream.set_nodelay(true);
-            let Ok(Ok(stream)) = timeout(REQUEST_TIME, acceptor.accept(stream)).await else {
+            let Ok(Ok(stream)) = timeout(REQUEST_TIMEOUT, acceptor.accept(stream)).await else {
                 return routes.metrics.count_rejection("handshake");
             };
-            let has_certificate = stream.get_ref().1.peer_certificates().is_some();
-            let service = service_fn(|request| routes.respond(request, has_certificate));
-            let mut serving =
-                pin!(http1::Builder::new().writev(false).serve_connection(TokioIo::new(Paced::new(stream)), service));
-            let last_call = async {
+            let (_socket, session) = stream.get_ref();
+            let client = if session.peer_certificates().is_some() { Client::Authenticated } else { Client::Anonymous };
+            let service = service_fn(|request| routes.respond(request, client));
+            let mut serving = pin!(
+                http1::Builder::new().writev(false).serve_connection(TokioIo::new(TimeoutStream::new(stream)), service)
+            );
+            let grace_period = async {
                 drop(is_closed.wait_for(|is_closed| *is_closed).await);
-                sleep(LAST_CALL).await;
+                sleep(GRACE_PERIOD).await;
             };
             tokio::select! {
                 _ = &mut serving => return,
-                () = last_call => serving.as_mut().graceful_shutdown(),
+                () = grace_period => serving.as_mut().graceful_shutdown(),
             }
-            // A peer that went away is its own affair.
+            // An error here means that the peer went away.
             let _ = serving.await;
         }
     }

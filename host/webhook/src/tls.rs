@@ -8,12 +8,13 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
-use serde_json::json;
 use tokio::sync::watch;
+use tracing::{error, info, warn};
 
-use crate::{Error, Metrics, log};
+use crate::metrics::Reload;
+use crate::{Error, Metrics};
 
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Where the PEM files are.
 #[derive(Clone, Debug)]
@@ -65,7 +66,10 @@ impl TlsFiles {
             None => builder.with_no_client_auth(),
             Some((path, pem)) => {
                 let mut roots = RootCertStore::empty();
-                roots.add_parsable_certificates(certificates(pem, path)?);
+                let (_added, skipped) = roots.add_parsable_certificates(certificates(pem, path)?);
+                if skipped > 0 {
+                    warn!(file = %path.display(), skipped, "some client authorities are malformed, and are not trusted");
+                }
                 // The kubelet's probes have no certificate, so the routes ask for one and not the handshake.
                 let verifier =
                     WebPkiClientVerifier::builder_with_provider(roots.into(), provider).allow_unauthenticated().build();
@@ -88,19 +92,25 @@ impl TlsFiles {
         let mut seen = Ok(first);
         tokio::spawn(async move {
             while !sender.is_closed() {
-                tokio::time::sleep(POLL).await;
+                tokio::time::sleep(POLL_INTERVAL).await;
                 let now = self.read().map_err(|error| error.to_string());
                 if now == seen {
                     continue;
                 }
-                let config = now
-                    .as_ref()
-                    .map_err(Clone::clone)
-                    .and_then(|pem| self.configure(pem).map_err(|error| error.to_string()));
-                metrics.count_reload("certificate", config.is_ok());
-                match config.map(|config| sender.send_replace(config)) {
-                    Ok(_) => log("info", "certificate reloaded", json!({})),
-                    Err(cause) => log("error", "certificate not reloaded; the old one stays", json!({"cause": cause})),
+                let config = match &now {
+                    Ok(pem) => self.configure(pem).map_err(|error| error.to_string()),
+                    Err(cause) => Err(cause.clone()),
+                };
+                match config {
+                    Ok(config) => {
+                        sender.send_replace(config);
+                        metrics.count_reload(Reload::Certificate);
+                        info!("certificate reloaded");
+                    }
+                    Err(cause) => {
+                        metrics.count_failed_reload(Reload::Certificate);
+                        error!(cause, "certificate not reloaded; the old one stays");
+                    }
                 }
                 seen = now;
             }

@@ -1,10 +1,11 @@
 //! `usher manifests`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_webhook::install::{self, Certificate, FailurePolicy, Installation};
+use usher_install::{Bundle, Certificate, FailurePolicy, Installation, Mode};
+use usher_runtime::requirements::{Deployment, Host};
 
 use crate::exit::Exit;
 use crate::input;
@@ -49,44 +50,65 @@ enum OnFailure {
     Ignore,
 }
 
+impl From<OnFailure> for FailurePolicy {
+    fn from(policy: OnFailure) -> Self {
+        match policy {
+            OnFailure::Fail => Self::Fail,
+            OnFailure::Ignore => Self::Ignore,
+        }
+    }
+}
+
 pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(arguments.url.as_ref().is_none_or(|url| url.starts_with("https://")), "--url must start with https://");
-    let mut excluded_namespaces =
-        [vec!["kube-system".into(), arguments.install_namespace.clone()], arguments.excluded_namespace].concat();
-    excluded_namespaces.dedup();
     let session = Session::open_for_install(shared)?;
-    let footprint = session.runtime.webhook_footprint(&excluded_namespaces)?;
+    let deployment = Deployment { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };
+    let requirements = session.runtime.admission_requirements(&deployment)?;
+    let certificate = arguments.certificate()?;
+
+    let mut installation = Installation::new(arguments.install_namespace, arguments.image);
+    installation.url = arguments.url;
+    installation.certificate = certificate;
+    installation.failure_policy = arguments.failure_policy.map(FailurePolicy::from);
+    installation.mode = if arguments.audit { Mode::Audit } else { Mode::Enforce };
+    installation.excluded_namespaces = deployment.excluded_namespaces;
     let bundle = session.bundle_objects();
-    let authority = arguments.ca.as_ref().map(|path| {
-        let pem = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(
-            pem.contains("-----BEGIN CERTIFICATE-----") && !pem.contains("PRIVATE KEY"),
-            "{} must hold PEM certificates, and no key",
-            path.display()
-        );
-        Ok(pem.into_bytes())
-    });
-    let installation = Installation {
-        certificate: match authority.transpose()? {
-            None if arguments.cert_manager => Certificate::CertManager,
-            None if arguments.url.is_none() => Certificate::Generated,
-            authority => Certificate::Provided(authority),
-        },
-        namespace: arguments.install_namespace,
-        image: arguments.image,
-        url: arguments.url,
-        failure_policy: arguments.failure_policy.map(|policy| match policy {
-            OnFailure::Fail => FailurePolicy::Fail,
-            OnFailure::Ignore => FailurePolicy::Ignore,
-        }),
-        audit: arguments.audit,
-        excluded_namespaces,
-        bundle: (!bundle.is_empty()).then(|| (input::json_list(bundle), shared.namespace().into())),
-    };
-    let (objects, warnings) = install::objects(&installation, &footprint)?;
+    if !bundle.is_empty() {
+        installation.bundle = Some(Bundle { list: input::json_list(bundle), default_namespace: session.namespace });
+    }
+    let objects = installation.objects(&requirements)?;
+
     let mut printer = Printer::stderr();
-    warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
+    requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     printer.finish()?;
     arguments.output.print(objects)?;
     Ok(Exit::Done)
+}
+
+impl Arguments {
+    fn excluded_namespaces(&self) -> Vec<String> {
+        let mut namespaces = vec!["kube-system".into(), self.install_namespace.clone()];
+        namespaces.extend_from_slice(&self.excluded_namespace);
+        namespaces.dedup();
+        namespaces
+    }
+
+    fn certificate(&self) -> Result<Certificate> {
+        Ok(match &self.ca {
+            Some(path) => Certificate::Provided { ca: Some(read_ca(path)?) },
+            None if self.cert_manager => Certificate::CertManager,
+            None if self.url.is_some() => Certificate::Provided { ca: None },
+            None => Certificate::Generated,
+        })
+    }
+}
+
+fn read_ca(path: &Path) -> Result<Vec<u8>> {
+    let pem = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        pem.contains("-----BEGIN CERTIFICATE-----") && !pem.contains("PRIVATE KEY"),
+        "{} must hold PEM certificates, and no key",
+        path.display()
+    );
+    Ok(pem.into_bytes())
 }

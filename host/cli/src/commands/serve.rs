@@ -1,19 +1,21 @@
 //! `usher serve`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use tokio::signal::unix::{SignalKind, signal};
-use usher_runtime::{Limits, Options};
-use usher_webhook::{BundleSource, Keeper, Metrics, ModuleJudge, Server, Settings, TlsFiles};
+use usher_runtime::{Limits, Options, Origin, requirements};
+use usher_webhook::{
+    Bundle, BundleObject, Metrics, ModuleJudge, Reloader, Server, Settings, TlsFiles, UnreadableBundle, Watches,
+};
 
 use crate::exit::Exit;
 use crate::input::{self, Gitignore, Purpose, Severity};
-use crate::session::{Session, SharedFlags, live};
+use crate::session::{self, Session, SharedFlags, live};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -51,7 +53,12 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     // Taken first, so that a change during the load is seen as one.
     let fingerprint = bundle.fingerprint();
     let limits = Limits { memory: usize::from(arguments.max_memory) << 20, ..Limits::default() };
-    let Session { runtime, namespace, options, .. } = Session::with_files(shared, limits)?;
+    let session = Session::new(session::runtime(shared, limits)?, shared);
+    let watches =
+        if shared.live { Some(Watches::required_by(&session.runtime, &arguments.excluded_namespace)?) } else { None };
+    session.load_files(Origin::Bundle, &shared.bundle)?;
+    session.load_files(Origin::Cluster, &shared.cluster)?;
+    let Session { runtime, namespace, options, .. } = session;
     let settings = Settings {
         listen: arguments.listen,
         tls: TlsFiles { certificate: arguments.tls_cert, key: arguments.tls_key, client_ca: arguments.client_ca },
@@ -61,64 +68,97 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
         excluded_namespaces: arguments.excluded_namespace,
     };
     live::executor()?.block_on(async {
-        let keeper = Keeper { runtime: Arc::new(runtime), metrics: Arc::new(Metrics::default()) };
-        let cluster = if shared.live { Some(live::connect(shared).await?) } else { None };
-        let [terminate, interrupt] = [SignalKind::terminate(), SignalKind::interrupt()]
-            .map(|kind| signal(kind).context("cannot wait for signals"));
-        let (mut terminate, mut interrupt) = (terminate?, interrupt?);
+        let cluster = if shared.live {
+            Some(live::connect(shared).await?.with_lookups(runtime.reads(requirements::Purpose::Lookup)?))
+        } else {
+            None
+        };
+        let stop = stop_signal().context("cannot wait for signals")?;
+        let runtime = Arc::new(runtime);
+        let metrics = Arc::new(Metrics::default());
         let judge = ModuleJudge {
-            runtime: keeper.runtime.clone(),
+            runtime: runtime.clone(),
             cluster: cluster.clone(),
             options: Options { explain: false, ..options },
         };
-        let server = Server::bind(settings, judge, keeper.metrics.clone()).await?;
-        if !shared.bundle.is_empty() && !shared.bundle.iter().any(|path| input::is_standard_input(path)) {
-            keeper.clone().follow_bundle(bundle, fingerprint, namespace);
+        let server = Server::bind(settings, judge, metrics.clone()).await?;
+        let reloader = Reloader::new(runtime, metrics);
+        if bundle.can_be_read_again() {
+            reloader.follow_bundle(bundle, fingerprint, namespace);
         }
-        match &cluster {
-            Some(cluster) => keeper.follow_cluster(cluster),
-            None => keeper.become_ready(),
+        match cluster.zip(watches) {
+            Some((cluster, watches)) => reloader.follow_cluster(&cluster, &watches),
+            None => reloader.become_ready(),
         }
-        let stop = async {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
-        };
         server.run(stop).await;
         Ok(Exit::Done)
     })
 }
 
+/// Ends at SIGTERM or SIGINT, also at one that comes before it is first polled.
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// The paths of `--bundle`.
 struct BundleFiles(Vec<PathBuf>);
 
-impl BundleSource for BundleFiles {
-    /// By the contents, which a swapped symbolic link or a restored time stamp cannot hide.
+impl BundleFiles {
+    fn can_be_read_again(&self) -> bool {
+        !self.0.is_empty() && !self.0.iter().any(|path| input::is_standard_input(path))
+    }
+}
+
+impl Bundle for BundleFiles {
+    /// By the contents, which a swapped symbolic link or a restored time stamp cannot hide. An error
+    /// counts too: when it appears `read` has to report it, and when it goes the bundle has to load.
     fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for path in &self.0 {
-            let files = if path.is_dir() {
-                input::files_under(path, Gitignore::Disregard).flatten().collect()
-            } else {
-                vec![path.clone()]
-            };
-            files.iter().for_each(|file| (file, std::fs::read(file).ok()).hash(&mut hasher));
+            if !path.is_dir() {
+                hash_file(path, &mut hasher);
+                continue;
+            }
+            for entry in input::files_under(path, Gitignore::Disregard) {
+                match entry {
+                    Ok(file) => hash_file(&file, &mut hasher),
+                    Err(problem) => problem.message.hash(&mut hasher),
+                }
+            }
         }
         hasher.finish()
     }
 
-    fn read(&self) -> Result<Vec<(String, Vec<u8>)>, Vec<String>> {
+    fn read(&self) -> Result<Vec<BundleObject>, UnreadableBundle> {
         let inputs = input::read(&self.0, Purpose::Bundle);
         let errors = inputs.problems.iter().filter(|problem| problem.severity == Severity::Error);
-        let places: Vec<_> = errors.map(|problem| format!("{}:{}", problem.file, problem.line.unwrap_or(1))).collect();
+        let problems: Vec<_> =
+            errors.map(|problem| format!("{}:{}", problem.file, problem.line.unwrap_or(1))).collect();
+        if !problems.is_empty() {
+            return Err(UnreadableBundle { problems });
+        }
         let objects: Vec<_> = inputs
             .objects()
-            .map(|object| (format!("{}:{}", object.input.name, object.line), object.json.clone().into_bytes()))
+            .map(|object| BundleObject {
+                location: format!("{}:{}", object.input.name, object.line),
+                json: object.json.clone().into_bytes(),
+            })
             .collect();
-        match (places.is_empty(), objects.is_empty()) {
-            (false, _) => Err(places),
-            (true, true) => Err(vec!["it holds no objects".into()]),
-            (true, false) => Ok(objects),
+        if objects.is_empty() {
+            return Err(UnreadableBundle { problems: vec!["it holds no objects".into()] });
         }
+        Ok(objects)
     }
+}
+
+fn hash_file(path: &Path, hasher: &mut DefaultHasher) {
+    path.hash(hasher);
+    std::fs::read(path).map_err(|error| error.kind()).hash(hasher);
 }

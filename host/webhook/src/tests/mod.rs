@@ -1,0 +1,7 @@
+//! The server over real TLS on loopback, with judges that need no module.
+
+pub(crate) mod fixtures;
+#[allow(dead_code, unreachable_pub, reason = "the command line's tests use the rest")]
+#[path = "../../../../tests/support/https.rs"]
+mod https;
+mod server;
