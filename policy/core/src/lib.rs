@@ -1,35 +1,35 @@
 //! The rules of usher: admission, selectors, ownership and placement.
 //!
-//! Pure functions of the loaded objects and their arguments: no I/O, no clock. [`Engine`] is the
-//! way in, and `registry.rs` lists every rule.
+//! Pure functions of the loaded objects and their arguments: no I/O, no clock. [`Engine`] is the way in.
+//!
+//! The modules are a stack, listed here from the bottom. Each imports only from those before it, and a
+//! subject imports no other subject; `tests/layers.rs` holds them to that.
 #![forbid(unsafe_code)]
 #![warn(clippy::indexing_slicing)]
 
-mod affinity;
-mod api;
-mod cloudstack;
-mod engine;
-mod footprint;
+mod collections;
+mod text;
+
 mod json;
-mod kube;
-pub mod kubewarden;
-mod ownership;
-mod placement;
-mod policy;
-mod preset;
-mod priority;
-mod registry;
-mod review;
-mod rule;
-mod selector;
-mod shape;
-mod sort;
-mod store;
-mod words;
 
-pub use api::*;
-pub use engine::Engine;
+mod kubernetes;
 
-/// Hash tables with a fixed seed: the module has no source of randomness, and wants none.
-type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
-type Set<T> = std::collections::HashSet<T, foldhash::fast::FixedState>;
+mod framework;
+
+mod subjects;
+
+mod forecasts;
+
+mod engine;
+
+pub use engine::footprint::Footprint;
+pub use engine::{Engine, kubewarden};
+pub use forecasts::delete::api::*;
+pub use forecasts::placement::api::*;
+pub use framework::api::*;
+pub use kubernetes::owners::Propagation;
+
+/// The types of the WIT interface `requirements`.
+pub mod requirements {
+    pub use crate::framework::requirements::api::*;
+}

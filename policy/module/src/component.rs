@@ -1,9 +1,10 @@
-//! The `engine` interface of `wit/policy.wit`.
+//! The interfaces of `wit/`.
 
 use std::cell::RefCell;
 
 use bindings::exports::usher::policy::engine::Guest;
-use bindings::exports::usher::policy::types as wit;
+use bindings::exports::usher::policy::{requirements, types as wit};
+use usher_core::requirements::{AdmissionRequirements, Deployment, GroupKind, Host, Purpose, Reading};
 use usher_core::{
     Engine, Failure, Footprint, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
     Placements, Preview, Propagation, RuleInfo,
@@ -13,7 +14,7 @@ use usher_core::{
 mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
-        world: "policy",
+        world: "full-policy",
         with: {
             "usher:policy/types@0.1.0/failure": usher_core::Failure,
             "usher:policy/types@0.1.0/failure-code": usher_core::FailureCode,
@@ -44,6 +45,15 @@ mod bindings {
             "usher:policy/types@0.1.0/footprint": usher_core::Footprint,
             "usher:policy/types@0.1.0/level": usher_core::Level,
             "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
+            "usher:policy/requirements@0.1.0/operation": usher_core::requirements::Operation,
+            "usher:policy/requirements@0.1.0/match-condition": usher_core::requirements::MatchCondition,
+            "usher:policy/requirements@0.1.0/webhook": usher_core::requirements::Webhook,
+            "usher:policy/requirements@0.1.0/admission-requirements": usher_core::requirements::AdmissionRequirements,
+            "usher:policy/requirements@0.1.0/keys": usher_core::requirements::Keys,
+            "usher:policy/requirements@0.1.0/field-filter": usher_core::requirements::FieldFilter,
+            "usher:policy/requirements@0.1.0/group-kind": usher_core::requirements::GroupKind,
+            "usher:policy/requirements@0.1.0/kind-fields": usher_core::requirements::KindFields,
+            "usher:policy/requirements@0.1.0/reading": usher_core::requirements::Reading,
         },
     });
 }
@@ -103,21 +113,39 @@ impl Guest for Usher {
     }
 }
 
+impl requirements::Guest for Usher {
+    fn admission(deployment: requirements::Deployment) -> Result<AdmissionRequirements, Failure> {
+        let deployment =
+            Deployment { host: deployment.host.into(), excluded_namespaces: deployment.excluded_namespaces };
+        ENGINE.with_borrow(|engine| engine.admission_requirements(&deployment))
+    }
+
+    fn reads(purpose: requirements::Purpose) -> Reading {
+        ENGINE.with_borrow(|engine| engine.reads(purpose.into()))
+    }
+
+    fn manifest_kinds() -> Vec<GroupKind> {
+        Engine::manifest_kinds()
+    }
+}
+
 /// Converts a WIT enum into the core's enum of the same name and cases.
 macro_rules! same_cases {
-    ($($name:ident { $($case:ident),* })*) => {$(
-        impl From<wit::$name> for $name {
-            fn from(value: wit::$name) -> Self {
-                match value { $(wit::$name::$case => Self::$case),* }
+    ($($interface:ident::$name:ident { $($case:ident),* })*) => {$(
+        impl From<$interface::$name> for $name {
+            fn from(value: $interface::$name) -> Self {
+                match value { $($interface::$name::$case => Self::$case),* }
             }
         }
     )*};
 }
 
 same_cases! {
-    Origin { Bundle, Cluster, Manifest }
-    Phase { Both, Mutate, Validate }
-    Knowledge { Partial, Complete, Live }
+    wit::Origin { Bundle, Cluster, Manifest }
+    wit::Phase { Both, Mutate, Validate }
+    wit::Knowledge { Partial, Complete, Live }
+    requirements::Host { Webhook, Kubewarden }
+    requirements::Purpose { Watch, Lookup, Admission, Placement, Snapshot }
 }
 
 impl From<wit::Options> for Options {

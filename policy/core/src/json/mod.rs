@@ -11,8 +11,6 @@ mod scan;
 
 use std::cell::Cell;
 
-use crate::sort::sort_by;
-
 pub(crate) use bumpalo::Bump as Arena;
 pub(crate) use edit::Editor;
 pub(crate) use parse::{SyntaxError, parse, parse_text};
@@ -148,7 +146,7 @@ impl<'a> Json<'a> {
         self.search(key, key_bit(key))
     }
 
-    // Out of line: there are hundreds of calls, and the module has to stay small.
+    // Out of line: a copy at each of hundreds of calls would only crowd the instruction cache.
     #[inline(never)]
     fn search(self, key: &str, bit: u32) -> Self {
         let mut member = self
@@ -252,7 +250,7 @@ impl<'a> Json<'a> {
     /// The members that are not null, by name.
     pub(crate) fn sorted_members(self) -> Vec<Self> {
         let mut members: Vec<_> = self.members().filter(|member| member.is_set()).collect();
-        sort_by(&mut members, |a, b| a.key().cmp(b.key()));
+        members.sort_by(|a, b| a.key().cmp(b.key()));
         members
     }
 }

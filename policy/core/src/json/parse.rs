@@ -58,7 +58,9 @@ impl<'a> Scanner<'a> {
                     continue;
                 }
                 self.close(node);
-            } else if let Some(rest) = self.rest.strip_prefix(',').filter(|_| depth > 0) {
+            } else if let Some(rest) = self.rest.strip_prefix(',')
+                && depth > 0
+            {
                 // The usual case, which need not enter the loop below.
                 self.rest = rest;
                 continue;
@@ -216,7 +218,7 @@ fn unescape<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> 
             Some([b'\\', b'f', ..]) => '\u{c}',
             Some([b'\\', ..]) => {
                 let unit = code_unit(text, special).ok_or("a bad escape in a string")?;
-                let pair = code_unit(text, special + 6).filter(|_| (0xD800..0xDC00).contains(&unit));
+                let pair = if (0xD800..0xDC00).contains(&unit) { code_unit(text, special + 6) } else { None };
                 let pair = pair.filter(|low| (0xDC00..0xE000).contains(low));
                 at = special + if pair.is_some() { 12 } else { 6 };
                 // Go reads a lone surrogate as U+FFFD.

@@ -48,11 +48,24 @@ pub(super) fn write_pointer_token(out: &mut String, mut key: &str) {
 impl<'a> Node<'a> {
     /// The parent, unless this is the top of an object: paths start there, not at its envelope.
     pub(super) fn parent_within_object(&self) -> Option<&'a Node<'a>> {
-        self.parent.filter(|_| !self.is_top.get())
+        if self.is_top.get() { None } else { self.parent }
     }
 }
 
 impl Json<'_> {
+    /// The object or array that holds this value.
+    pub(crate) fn parent(self) -> Self {
+        Json(self.0.and_then(Node::parent_within_object))
+    }
+
+    /// The value that a JSON Pointer leads to from here.
+    pub(crate) fn at_pointer(self, pointer: &str) -> Self {
+        pointer.split('/').skip(1).fold(self, |json, token| match token.parse() {
+            Ok(index) if json.kind() == Kind::Array => json.items().nth(index).unwrap_or_default(),
+            _ => json.get(&token.replace("~1", "/").replace("~0", "~")),
+        })
+    }
+
     /// Makes paths and patches start at this value.
     pub(crate) fn into_top(self) -> Self {
         self.0.inspect(|node| node.is_top.set(true));

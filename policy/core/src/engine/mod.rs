@@ -1,0 +1,161 @@
+//! The functions of the WIT interfaces, and all that is put together from the subjects' parts.
+
+mod admit;
+mod answers;
+pub(crate) mod footprint;
+pub mod kubewarden;
+mod pipeline;
+mod policy;
+mod ratcheting;
+mod reading;
+mod registry;
+mod request;
+mod requirements;
+mod store;
+mod verdict;
+
+use crate::engine::answers::GivenAnswers;
+use crate::engine::footprint::Footprint;
+use crate::engine::store::{BUNDLE_INVALID, Store};
+use crate::forecasts::delete::api::Preview;
+use crate::forecasts::placement::api::{PlaceOptions, Placements};
+use crate::forecasts::{delete, placement};
+use crate::framework::api::{Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+use crate::framework::facts::Facts;
+use crate::framework::report::Report;
+use crate::framework::requirements::api::{AdmissionRequirements, Deployment, GroupKind, Purpose, Reading};
+use crate::json::{self, Arena, FieldPath};
+use crate::kubernetes::owners::Propagation;
+use crate::kubernetes::selector;
+
+/// The loaded objects, and the calls that judge by them. `wit/policy.wit` has the contract of each.
+#[derive(Default)]
+pub struct Engine {
+    store: Store,
+    /// Kept between calls, so that a warm instance does not allocate for parsing.
+    arena: Arena,
+}
+
+impl Engine {
+    /// Adds or replaces objects, and reports on those that have findings.
+    pub fn load(&mut self, origin: Origin, namespace: &str, objects: &[impl AsRef<[u8]>]) -> Vec<LoadReport> {
+        let load = |(index, bytes): (u32, &[u8])| {
+            self.arena.reset();
+            let report = Report::default();
+            match json::parse(&self.arena, bytes) {
+                Ok(object) => self.store.load(origin, namespace, object, &report),
+                Err(error) => {
+                    report.add(&BUNDLE_INVALID, FieldPath::default(), error.to_string(), "give each object as JSON")
+                }
+            }
+            let findings = report.into_findings();
+            (!findings.is_empty()).then_some(LoadReport { index, findings })
+        };
+        (0..).zip(objects.iter().map(AsRef::as_ref)).filter_map(load).collect()
+    }
+
+    /// Forgets one object.
+    pub fn remove(&mut self, origin: Origin, key: &ObjectKey) {
+        self.store.remove(origin, key);
+    }
+
+    /// Judges an AdmissionReview, or its bare `request`.
+    pub fn review(&mut self, request: &[u8], phase: Phase, options: &Options) -> Result<Outcome, Failure> {
+        self.arena.reset();
+        let answers = GivenAnswers::new(&options.facts);
+        let facts = self.facts(options.knowledge, &answers);
+        let request = request::from_admission(json::parse(&self.arena, request)?, phase)?;
+        Ok(answers.outcome(pipeline::decide(request, &facts, options)))
+    }
+
+    /// Judges a manifest as if it were created.
+    pub fn check(&mut self, object: &[u8], namespace: &str, options: &Options) -> Result<Outcome, Failure> {
+        self.arena.reset();
+        let answers = GivenAnswers::new(&options.facts);
+        let facts = self.facts(options.knowledge, &answers);
+        let request = request::from_manifest(json::parse(&self.arena, object)?, namespace, options, facts.objects())?;
+        Ok(answers.outcome(pipeline::decide(request, &facts, options)))
+    }
+
+    /// The positions of the objects whose labels match a query.
+    pub fn select(&mut self, query: &str, objects: &[impl AsRef<[u8]>]) -> Result<Vec<u32>, Failure> {
+        let selector =
+            selector::query::parse(query).map_err(|error| Failure::input(format!("bad query {query:?}: {error}")))?;
+        let mut matches = Vec::new();
+        for (index, bytes) in (0..).zip(objects) {
+            self.arena.reset();
+            if selector.matches(&json::parse(&self.arena, bytes.as_ref())?.at(&["metadata", "labels"])) {
+                matches.push(index);
+            }
+        }
+        Ok(matches)
+    }
+
+    /// Tells where the pods of some manifests can land.
+    pub fn place(&mut self, manifests: &[impl AsRef<[u8]>], options: &PlaceOptions) -> Result<Placements, Failure> {
+        self.arena.reset();
+        let manifests =
+            manifests.iter().map(|bytes| json::parse(&self.arena, bytes.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        let answers = GivenAnswers::new(&[]);
+        let facts = self.facts(Options::offline(options.complete).knowledge, &answers);
+        let admitted = manifests.into_iter().map(|manifest| admit::admit(&facts, manifest, &options.namespace));
+        placement::place(&facts, self.store.scheduling()?, admitted, options)
+    }
+
+    /// Foretells a delete of `KIND/NAME` among the loaded objects.
+    pub fn preview_delete(
+        &self,
+        target: &str,
+        namespace: &str,
+        policy: Option<Propagation>,
+        complete: bool,
+    ) -> Result<Preview, Failure> {
+        delete::preview(
+            &self.facts(Options::offline(complete).knowledge, &GivenAnswers::new(&[])),
+            target,
+            namespace,
+            policy,
+        )
+    }
+
+    /// Foretells the end of a delete that is under way.
+    pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Failure> {
+        delete::explain_terminating(
+            &self.facts(Options::offline(complete).knowledge, &GivenAnswers::new(&[])),
+            target,
+            namespace,
+        )
+    }
+
+    /// What to register a webhook for.
+    pub fn webhook_footprint(&self, excluded: &[String]) -> Result<Footprint, Failure> {
+        footprint::of(&self.store.loaded, excluded)
+    }
+
+    /// What admission needs from a host under the loaded objects.
+    pub fn admission_requirements(&self, deployment: &Deployment) -> Result<AdmissionRequirements, Failure> {
+        requirements::admission(&self.store.loaded, deployment)
+    }
+
+    /// What a host has to read from a cluster, and what it may keep of it.
+    pub fn reads(&self, purpose: Purpose) -> Reading {
+        reading::for_purpose(purpose)
+    }
+
+    /// The kinds that [`Engine::load`] takes from the manifests under review.
+    pub fn manifest_kinds() -> Vec<GroupKind> {
+        store::manifest_kinds()
+    }
+
+    /// Every rule, in the order of their ids.
+    pub fn rules() -> Vec<RuleInfo> {
+        let mut rules: Vec<_> = registry::rules().map(|rule| rule.info()).collect();
+        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        rules.dedup();
+        rules
+    }
+
+    fn facts<'a>(&'a self, knowledge: Knowledge, answers: &'a GivenAnswers<'_>) -> Facts<'a> {
+        Facts { loaded: &self.store.loaded, knowledge, arena: &self.arena, answers }
+    }
+}

@@ -1,0 +1,83 @@
+//! The whole Policy, put together from the subjects' sections.
+
+use crate::framework::api::Level;
+use crate::framework::policy::exemption::{self, Exemption};
+use crate::framework::policy::fields::{check_version, rule_level};
+use crate::framework::policy::{GROUP, Policies, Policy, Section};
+use crate::framework::report::{Report, RuleReport};
+use crate::framework::review::Review;
+use crate::framework::rule::{Authority, Rule, Run, Step};
+use crate::json::Json;
+use crate::kubernetes::schema::Schema::{self, Any, List, Map, Text};
+use crate::kubernetes::schema::{Field, closed};
+use crate::kubernetes::schemas::METADATA;
+use crate::subjects::affinity::numeric::declaration::NumericLabels;
+use crate::subjects::cloudstack::settings::CloudStackSettings;
+use crate::subjects::ownership::settings::Protections;
+use crate::subjects::priority::settings::PrioritySettings;
+
+static INVALID: Rule = Rule {
+    id: "policy-invalid",
+    authority: Authority::Fixed,
+    summary: "A Policy has an unknown field or rule, a bad value, or contradicts another Policy.",
+    explanation: "A Policy is read strictly, because a misspelt field would switch a guard off without a word. Two \
+        Policies may not give one setting two values. An invalid Policy is not loaded; its last good version stays.",
+};
+
+pub(super) static CHECKS: &[&Step] = &[&Step { rules: &[&INVALID], run: Run::Object(check) }];
+
+const SPEC: Schema = closed(&[
+    field::<PrioritySettings>(),
+    field::<NumericLabels>(),
+    field::<CloudStackSettings>(),
+    field::<Protections>(),
+    ("rules", Map(&Text)),
+    ("exemptions", List(&exemption::SCHEMA)),
+]);
+
+const POLICY: Schema =
+    closed(&[("apiVersion", Text), ("kind", Text), ("metadata", METADATA), ("spec", SPEC), ("status", Any)]);
+
+const fn field<S: Section>() -> Field {
+    (S::FIELD, S::SCHEMA)
+}
+
+fn check(review: &Review<'_>) {
+    // One that is stored but invalid must still be able to lose a finalizer.
+    if review.is(GROUP, "Policy") && !review.leaves_spec_alone() {
+        read(review.object, review.policies(), &review.report);
+    }
+}
+
+/// None if it is invalid, or contradicts a loaded Policy of another name.
+pub(super) fn read(json: Json<'_>, loaded: &Policies, report: &Report) -> Option<Policy> {
+    let invalid = report.under(&INVALID);
+    check_version(json, invalid);
+    POLICY.check(json, invalid);
+    if report.has_errors() {
+        return None;
+    }
+    let spec = json.get("spec");
+    let name = json.at(&["metadata", "name"]).text().into();
+    let mut policy = Policy { name, sections: Default::default(), levels: Vec::new(), exemptions: Vec::new() };
+    read_section::<PrioritySettings>(&mut policy, spec, loaded, invalid);
+    read_section::<NumericLabels>(&mut policy, spec, loaded, invalid);
+    read_section::<CloudStackSettings>(&mut policy, spec, loaded, invalid);
+    read_section::<Protections>(&mut policy, spec, loaded, invalid);
+    let (levels, exemptions) = (spec.get("rules"), spec.get("exemptions"));
+    // Kubewarden reads its Policy for every request, and most name no rule.
+    if !levels.is_empty() || !exemptions.is_empty() {
+        let known: Vec<_> = super::registry::rules().collect();
+        policy.levels.splice(..0, levels.members().filter_map(|entry| rule_level(entry, &known, invalid)));
+        policy.exemptions = exemptions.items().map(|entry| Exemption::read(entry, &known, invalid)).collect();
+    }
+    (!report.has_errors()).then_some(policy)
+}
+
+fn read_section<S: Section>(policy: &mut Policy, spec: Json<'_>, loaded: &Policies, report: RuleReport<'_>) {
+    let Some(json) = spec.get(S::FIELD).if_set() else { return };
+    let others: Vec<_> = loaded.sections::<S>().filter(|other| other.policy.name != policy.name).collect();
+    let section = S::read(json, &others, report);
+    policy.levels.extend(section.enforced_rules().into_iter().map(|rule| (rule, Level::Deny)));
+    policy.sections.insert(section);
+}

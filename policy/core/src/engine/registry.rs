@@ -1,0 +1,49 @@
+//! The subjects' steps, in the order in which a review runs them. The Policy, the docs and `usher explain`
+//! draw their rules from here.
+
+use super::{policy, store, verdict};
+use crate::framework::review::Review;
+use crate::framework::rule::{Rule, Step};
+use crate::subjects::{affinity, cloudstack, fields, ownership, preset, priority, selector};
+
+/// Each subject's steps for one stage of a review.
+pub(super) type Stage = &'static [&'static [&'static Step]];
+
+/// Nothing else runs on an object that fails these.
+pub(super) static DECODING: Stage = &[fields::CHECKS];
+
+/// What a pod gets. In a cluster these patch Pods only, and on a template they only prepare the checks.
+pub(super) static POD_MUTATIONS: Stage = &[priority::POD_MUTATIONS, affinity::POD_MUTATIONS, preset::POD_MUTATIONS];
+
+/// What an object needs to be stored at all.
+pub(super) static OBJECT_MUTATIONS: Stage = &[affinity::OBJECT_MUTATIONS, cloudstack::OBJECT_MUTATIONS];
+
+/// On CREATE and UPDATE, after mutation.
+pub(super) static CHECKS: Stage = &[
+    policy::CHECKS,
+    preset::CHECKS,
+    selector::CHECKS,
+    affinity::CHECKS,
+    cloudstack::CHECKS,
+    priority::CHECKS,
+    ownership::CHECKS,
+];
+
+/// Those of the above that hold for any part of an object, such as a kustomize patch.
+pub(super) static FRAGMENT_STEPS: Stage =
+    &[priority::FRAGMENT_MUTATIONS, affinity::FRAGMENT_STEPS, priority::FRAGMENT_CHECKS];
+
+pub(super) static DELETE_CHECKS: Stage = &[priority::DELETE_CHECKS, ownership::DELETE_CHECKS];
+
+pub(super) fn run(stage: Stage, review: &Review<'_>) {
+    for steps in stage {
+        steps.iter().for_each(|step| step.run_on(review));
+    }
+}
+
+/// Every rule, some more than once.
+pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {
+    let steps =
+        [DECODING, POD_MUTATIONS, OBJECT_MUTATIONS, CHECKS, DELETE_CHECKS].into_iter().flatten().copied().flatten();
+    steps.flat_map(|step| step.rules).copied().chain([&verdict::UNCHECKED, &store::BUNDLE_INVALID])
+}

@@ -1,0 +1,112 @@
+//! From violations to a verdict: levels, exemptions and ratcheting are applied here and nowhere else.
+
+use super::ratcheting::Ratcheting;
+use crate::framework::api::{Exempted, Finding, Level, Severity, Verdict};
+use crate::framework::policy::EffectiveLevel;
+use crate::framework::policy::exemption::ExemptionSubject;
+use crate::framework::report::{Certainty, Violation};
+use crate::framework::review::Review;
+use crate::framework::rule::{Authority, Rule};
+
+pub(crate) static UNCHECKED: Rule = Rule {
+    id: "unchecked",
+    authority: Authority::Added(Level::Warn),
+    summary: "A rule needs something that usher was not told.",
+    explanation: "Unknown is not absent. Give the missing objects with --bundle, --cluster or --live, or say with \
+        --complete that what is not in the files does not exist. In a cluster, a rule that is set to deny and \
+        cannot be checked denies under its own id, and one that only warns stays quiet.",
+};
+
+/// More would only bury the first, and no response should outgrow its request.
+const MAX_FINDINGS: usize = 100;
+
+pub(super) fn of(
+    review: &Review<'_>,
+    violations: Vec<Violation>,
+    ratcheting: &Ratcheting,
+    patch: Option<String>,
+) -> Verdict {
+    let (mut findings, mut exempted) = (Vec::new(), Vec::new());
+    let (mut denials, mut warnings) = (0, 0);
+    for mut violation in violations {
+        let EffectiveLevel { level, exempted_for } = level_of(review, &mut violation);
+        let lenient = violation.certainty == Certainty::Advisory || ratcheting.spares(&violation, review.object);
+        let severity = |level| if level == Level::Deny && !lenient { Severity::Deny } else { Severity::Warn };
+        if level != Level::Ignore {
+            let count = if severity(level) == Severity::Deny { &mut denials } else { &mut warnings };
+            *count += 1;
+            if *count <= MAX_FINDINGS {
+                findings.push(violation.into_finding(severity(level)));
+            }
+        } else if let Some(reason) = exempted_for
+            && exempted.len() < MAX_FINDINGS
+        {
+            let severity = severity(review.policies().level(violation.rule));
+            exempted.push(Exempted { finding: violation.into_finding(severity), reason: reason.into() });
+        }
+    }
+    let lines =
+        |severity| findings.iter().filter(move |finding: &&Finding| finding.severity == severity).map(Finding::line);
+    Verdict {
+        uid: review.uid.into(),
+        namespace: review.namespace.into(),
+        allowed: denials == 0,
+        patch,
+        message: (denials > 0).then(|| lines(Severity::Deny).collect::<Vec<_>>().join("\n")),
+        warnings: lines(Severity::Warn).collect(),
+        audit_annotations: audit_annotations(&findings, &exempted),
+        notes: review.take_notes(),
+        findings,
+        exempted,
+    }
+}
+
+/// Offline, a rule that could not be checked is reported under `unchecked`.
+fn level_of<'a>(review: &Review<'a>, violation: &mut Violation) -> EffectiveLevel<'a> {
+    let level_for = |violation: &Violation| match violation.rule.authority {
+        Authority::Stock if !review.stands_in_for_server() => Level::Ignore.into(),
+        Authority::Stock | Authority::Fixed => Level::Deny.into(),
+        Authority::Added(_) => review.policies().level_for(violation, || exemption_subject(review, violation)),
+    };
+    let effective = level_for(violation);
+    match (violation.certainty, effective.level) {
+        (Certainty::Full | Certainty::Advisory, _) => effective,
+        (Certainty::Unchecked, Level::Ignore) => Level::Ignore.into(),
+        (Certainty::Unchecked, Level::Deny) if review.is_behind_server() => Level::Deny.into(),
+        (Certainty::Unchecked, _) if review.is_behind_server() => Level::Ignore.into(),
+        (Certainty::Unchecked, _) => {
+            violation.rule = &UNCHECKED;
+            level_for(violation)
+        }
+    }
+}
+
+fn exemption_subject<'a>(review: &Review<'a>, violation: &Violation) -> ExemptionSubject<'a> {
+    let metadata = review.subject().get("metadata");
+    let namespace = review.home_namespace();
+    match review.pods.iter().find(|pod| pod.is_template && violation.path.pointer.starts_with(&pod.top.path().pointer))
+    {
+        // Controllers will create these pods, not the user.
+        Some(template) => ExemptionSubject { namespace, labels: template.labels(), user: Default::default() },
+        None => ExemptionSubject { namespace, labels: metadata.get("labels"), user: review.user },
+    }
+}
+
+fn audit_annotations(findings: &[Finding], exempted: &[Exempted]) -> Vec<(String, String)> {
+    let mut annotations = Vec::new();
+    let mut add = |key: &str, mut entries: Vec<&str>| {
+        entries.sort_unstable();
+        entries.dedup();
+        annotations.extend((!entries.is_empty()).then(|| (key.to_owned(), entries.join(", "))));
+    };
+    for (key, severity) in [("denied", Severity::Deny), ("warned", Severity::Warn)] {
+        add(
+            key,
+            findings.iter().filter(|finding| finding.severity == severity).map(|finding| &*finding.rule).collect(),
+        );
+    }
+    let waived: Vec<_> =
+        exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
+    add("exempted", waived.iter().map(String::as_str).collect());
+    annotations
+}

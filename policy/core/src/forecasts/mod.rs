@@ -1,0 +1,4 @@
+//! What Kubernetes would do next. Nothing here sees an admission request.
+
+pub(crate) mod delete;
+pub(crate) mod placement;

@@ -1,0 +1,103 @@
+//! Finds the presets that select a pod, without trying the others.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Preset;
+use crate::collections::Map;
+use crate::framework::api::Origin;
+use crate::framework::by_origin::ByOrigin;
+use crate::json::Json;
+use crate::kubernetes::api_resource::Scope;
+use crate::kubernetes::selector::Test;
+
+#[derive(Default)]
+pub(crate) struct Presets {
+    by_namespace: Map<Box<str>, Group>,
+    cluster_wide: Group,
+}
+
+#[derive(Default)]
+struct Group {
+    by_origin: ByOrigin<Preset>,
+    /// Built by the first review after a change, so that loading many presets stays linear.
+    index: OnceCell<Index>,
+}
+
+type ByValue = Map<Box<str>, Vec<Rc<Preset>>>;
+
+#[derive(Default)]
+struct Index {
+    /// Each preset is filed under one label that it cannot match without.
+    by_label: Map<Box<str>, ByValue>,
+    unfiled: Vec<Rc<Preset>>,
+}
+
+impl Presets {
+    pub(crate) fn put(&mut self, origin: Origin, namespace: &str, preset: Preset) {
+        let group = match preset.scope {
+            Scope::Namespaced => self.by_namespace.entry(namespace.into()).or_default(),
+            Scope::Cluster => &mut self.cluster_wide,
+        };
+        group.index.take();
+        group.by_origin.put(origin, preset.name.clone(), Rc::new(preset));
+    }
+
+    pub(crate) fn remove(&mut self, origin: Origin, scope: Scope, namespace: &str, name: &str) {
+        let group =
+            if scope == Scope::Cluster { Some(&mut self.cluster_wide) } else { self.by_namespace.get_mut(namespace) };
+        let Some(group) = group else { return };
+        group.index.take();
+        group.by_origin.remove(origin, name);
+        if group.by_origin.is_empty() && scope == Scope::Namespaced {
+            self.by_namespace.remove(namespace);
+        }
+    }
+
+    fn groups(&self, namespace: &str) -> impl Iterator<Item = &Group> {
+        self.by_namespace
+            .get(namespace)
+            .into_iter()
+            .chain([&self.cluster_wide])
+            .filter(|group| !group.by_origin.is_empty())
+    }
+
+    /// Every preset that could reach a namespace.
+    pub(crate) fn reaching(&self, namespace: &str) -> impl Iterator<Item = &Preset> {
+        self.groups(namespace).flat_map(|group| group.by_origin.iter()).map(|preset| &**preset)
+    }
+
+    /// Those whose pod selector matches, in name order.
+    pub(super) fn selecting(&self, namespace: &str, labels: Json<'_>) -> Vec<&Preset> {
+        let mut found = Vec::new();
+        for group in self.groups(namespace) {
+            let index = group.index.get_or_init(|| Index::new(&group.by_origin));
+            let filed = labels.members().filter_map(|label| index.by_label.get(label.key())?.get(label.text()));
+            let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
+            found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
+        }
+        let is_cluster_wide = |preset: &Preset| preset.scope == Scope::Cluster;
+        found.sort_by(|a: &&Preset, b| (&a.name, is_cluster_wide(a)).cmp(&(&b.name, is_cluster_wide(b))));
+        found.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        found
+    }
+}
+
+impl Index {
+    fn new(by_origin: &ByOrigin<Preset>) -> Self {
+        let mut index = Self::default();
+        for preset in by_origin.iter() {
+            let needed = preset.selector.0.iter().find_map(|requirement| match &requirement.test {
+                Test::In(values) => Some((&requirement.key, values)),
+                _ => None,
+            });
+            let Some((key, values)) = needed else {
+                index.unfiled.push(preset.clone());
+                continue;
+            };
+            let by_value = index.by_label.entry(key.clone()).or_default();
+            values.iter().for_each(|value| by_value.entry(value.into()).or_default().push(preset.clone()));
+        }
+        index
+    }
+}

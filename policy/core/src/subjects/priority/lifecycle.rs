@@ -1,0 +1,107 @@
+//! Retiring a class safely: deprecation, deletion, and pods left with an old value.
+
+use super::class;
+use super::lookup::find_class;
+use super::resolve::CLASS_FIELD;
+use crate::framework::api::Level;
+use crate::framework::facts::Unknown;
+use crate::framework::review::Review;
+use crate::framework::rule::{Authority, Rule, Run, Step};
+use crate::kubernetes::kinds;
+use crate::kubernetes::object::{Body, Object};
+use crate::kubernetes::pod::Pod;
+use crate::kubernetes::priority_class::{self, system_value};
+use crate::kubernetes::selector::Selector;
+use crate::text::{counted, listed};
+
+const ANNOTATION: &str = "usher.dev/deprecated";
+
+pub(super) static DEPRECATED: Rule = Rule {
+    id: "priority-class-deprecated",
+    authority: Authority::Added(Level::Warn),
+    summary: "A new pod uses a class annotated usher.dev/deprecated.",
+    explanation: "The annotation retires a class without breaking what runs: new pods are refused once a Policy has \
+        a priority section, while existing pods and unchanged templates stay updatable. Its value is shown to \
+        the user, so let it name the successor. The value \"false\" switches it off.",
+};
+
+static STALE: Rule = Rule {
+    id: "priority-stale",
+    authority: Authority::Added(Level::Warn),
+    summary: "A running pod holds a value that its class no longer has.",
+    explanation: "A pod keeps the value it was created with, even if its class is deleted or re-created with \
+        another. It then preempts and is preempted by the old value. Replace the pod.",
+};
+
+pub(super) static IN_USE: Rule = Rule {
+    id: "priority-class-in-use",
+    authority: Authority::Added(Level::Warn),
+    summary: "A class is deleted while pods still use it.",
+    explanation: "The pods keep running, but their controllers can no longer replace them. Annotate the class \
+        usher.dev/deprecated, move the workloads, and delete it last.",
+};
+
+pub(crate) static POD_STEP: Step = Step { rules: &[&DEPRECATED, &STALE], run: Run::NewPod(check_pod) };
+pub(crate) static DELETE_STEP: Step = Step { rules: &[&IN_USE, &class::INVALID], run: Run::Object(check_delete) };
+
+fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
+    let Some(name) = pod.class_name() else { return };
+    let path = || pod.spec.path_to(CLASS_FIELD);
+    let class = match find_class(review, name) {
+        Ok(class) => class,
+        Err(why @ Unknown::LookupFailed(_)) if review.is_behind_server() => {
+            return review.unchecked(&DEPRECATED, path(), format_args!("PriorityClass {name:?}"), why);
+        }
+        // Offline, a class that was not given has drawn its own warning.
+        Err(_) => return,
+    };
+    if review.is_stored_pod() {
+        check_latched(review, pod, name, class.as_ref().map(|class| class.value));
+    }
+    let advice = class.as_ref().and_then(|class| class.annotations.get(ANNOTATION)).map(|value| &**value);
+    if let Some(advice) = advice.filter(|&advice| advice != "false") {
+        let help = if matches!(advice, "" | "true") { "use another class" } else { advice };
+        review.report.add(&DEPRECATED, path(), format!("class {name:?} is deprecated and takes no new pods"), help);
+    }
+}
+
+fn check_latched(review: &Review<'_>, pod: Pod<'_>, name: &str, current: Option<i64>) {
+    let priority = pod.spec.get("priority");
+    let Some(latched) = priority.as_i64().filter(|&latched| current != Some(latched)) else { return };
+    let now = current.map_or("no longer exists".into(), |value| format!("now has the value {value}"));
+    review.report.add(
+        &STALE,
+        priority.path(),
+        format!("the pod runs at priority {latched}, but class {name:?} {now}"),
+        "replace the pod",
+    );
+}
+
+fn check_delete(review: &Review<'_>) {
+    if !review.is(priority_class::GROUP, priority_class::KIND) {
+        return;
+    }
+    let name = review.old.at(&["metadata", "name"]);
+    if system_value(name.text()).is_some() {
+        return review.report.add(
+            &class::INVALID,
+            name.path(),
+            format!("{name} is built in and cannot be deleted"),
+            "leave it",
+        );
+    }
+    if !review.is_enabled(&IN_USE) {
+        return;
+    }
+    let Some(pods) = kinds::builtin("", "Pod") else { return };
+    let listing = review.facts.list(pods, "", &Selector::everything());
+    let uses_class = |object: &&std::rc::Rc<Object>| matches!(&object.body, Body::Pod(pod) if pod.class.as_deref() == Some(name.text()));
+    let users: Vec<_> = listing.objects.iter().filter(uses_class).map(|pod| pod.qualified_name()).collect();
+    if !users.is_empty() {
+        let message = format!("class {name} is still used by {}: {}", counted(users.len(), "pod"), listed(&users, 5));
+        let help = format!("annotate it {ANNOTATION}, move their workloads to another class, then delete it");
+        review.report.add(&IN_USE, name.path(), message, help);
+    } else if let Some(why) = listing.gap {
+        review.unchecked(&IN_USE, name.path(), format_args!("which pods use class {name}"), why);
+    }
+}

@@ -1,0 +1,53 @@
+//! Classes that are limited to some QoS classes.
+
+use super::resolve::CLASS_FIELD;
+use super::settings::PrioritySettings;
+use crate::framework::api::Level;
+use crate::framework::policy::InPolicy;
+use crate::framework::report::Violation;
+use crate::framework::review::Review;
+use crate::framework::rule::{Authority, Rule, Run, Step};
+use crate::kubernetes::pod::Pod;
+use crate::kubernetes::resources::Qos;
+
+pub(super) static QOS: Rule = Rule {
+    id: "priority-qos",
+    authority: Authority::Added(Level::Warn),
+    summary: "A pod's QoS class is not one that its PriorityClass allows.",
+    explanation: "Priority and QoS are independent in Kubernetes, so a pod that reserves nothing can outrank one \
+        that reserves everything. priority.qos in a Policy ties them. A pod is Guaranteed if every container, init \
+        containers too, has cpu and memory limits that its requests equal, and BestEffort if none has either. \
+        Pod-level resources replace the containers'.",
+};
+
+pub(crate) static STEP: Step = Step { rules: &[&QOS], run: Run::NewPod(check) };
+
+fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
+    let Some(name) = pod.class_name() else { return };
+    let sections = review.policies().sections::<PrioritySettings>();
+    let entries = sections.clone().flat_map(|found| &found.section.qos).filter(|entry| entry.classes.contains(name));
+    if entries.clone().next().is_none() {
+        return;
+    }
+    let is_allowed = |qos: &Qos| entries.clone().all(|entry| entry.allowed.contains(qos));
+    let qos = Qos::of(pod);
+    if is_allowed(&qos) {
+        return;
+    }
+    let allowed: Vec<_> = Qos::ALL.into_iter().filter(is_allowed).collect();
+    let help = match allowed.last() {
+        Some(Qos::Guaranteed) => "give every container cpu and memory limits with equal requests, or use another class",
+        Some(Qos::Burstable) if qos == Qos::BestEffort => {
+            "give a container a cpu or memory request, or use another class"
+        }
+        _ => "use another class",
+    };
+    let allowed = allowed.into_iter().map(Qos::name).collect::<Vec<_>>().join(" or ");
+    let allowed = if allowed.is_empty() { "no" } else { &allowed };
+    let message = format!("class {name:?} is for {allowed} pods, and this one is {}", qos.name());
+    let objects = |found: &InPolicy<'_, PrioritySettings>| {
+        found.section.qos.iter().any(|entry| entry.classes.contains(name) && !entry.allowed.contains(&qos))
+    };
+    let violation = Violation::new(&QOS, pod.spec.path_to(CLASS_FIELD), message, help).offending([name, qos.name()]);
+    review.report.push(violation.raised_by(sections.filter(objects).map(|found| found.policy)));
+}
