@@ -5,7 +5,11 @@ pub(crate) use self::exports::usher::policy::{engine, requirements, types};
 use types::{Candidate, Finding, Knowledge, LoadReport, ObjectKey, Options, Placements, Rejection, Severity};
 
 // Each interface is looked up on its own, never the world as a whole, since most are optional.
-include!(concat!(env!("OUT_DIR"), "/bindgen.rs"));
+wasmtime::component::bindgen!({
+    path: "wit",
+    world: "full-policy",
+    additional_derives: [Clone, PartialEq, Eq, Hash, serde::Serialize],
+});
 
 impl Default for Options {
     fn default() -> Self {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use bindings::exports::usher::policy::engine::Guest;
 use bindings::exports::usher::policy::{requirements, types as wit};
-use usher_core::requirements::{AdmissionRequirements, Deployment, GroupKind, Host, Purpose, Reading};
+use usher_core::requirements::{AdmissionRequirements, Deployment, GroupKind, HostKind, Purpose, Reading};
 use usher_core::{
     Engine, Failure, Footprint, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
     Placements, Preview, Propagation, RuleInfo,
@@ -144,7 +144,7 @@ same_cases! {
     wit::Origin { Bundle, Cluster, Manifest }
     wit::Phase { Both, Mutate, Validate }
     wit::Knowledge { Partial, Complete, Live }
-    requirements::Host { Webhook, Kubewarden }
+    requirements::HostKind { Webhook, Kubewarden }
     requirements::Purpose { Watch, Lookup, Admission, Placement, Snapshot }
 }
 

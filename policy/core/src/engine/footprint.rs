@@ -3,7 +3,7 @@
 use crate::framework::api::{Collection, Failure, Level};
 use crate::framework::loaded::Loaded;
 use crate::framework::requirements::Needs;
-use crate::framework::requirements::api::{Deployment, Host};
+use crate::framework::requirements::api::{Deployment, HostKind};
 use crate::subjects::cloudstack::settings::CloudStackSettings;
 use crate::subjects::ownership::needs::GuardedKinds;
 use crate::subjects::{affinity, ownership, preset};
@@ -20,7 +20,7 @@ pub struct Footprint {
 }
 
 pub(super) fn of(loaded: &Loaded, excluded: &[String]) -> Result<Footprint, Failure> {
-    let deployment = Deployment { host: Host::Webhook, excluded_namespaces: excluded.into() };
+    let deployment = Deployment { host: HostKind::Webhook, excluded_namespaces: excluded.into() };
     let mut needs = Needs::new(loaded, &deployment);
     preset::needs::add(&mut needs);
     affinity::add_needs(&mut needs);

@@ -3,7 +3,7 @@
 use crate::collections::Set;
 use crate::framework::api::{Collection, Failure, Phase};
 use crate::framework::loaded::Loaded;
-use crate::framework::requirements::api::{AdmissionRequirements, Deployment, Host, Operation, Webhook};
+use crate::framework::requirements::api::{AdmissionRequirements, Deployment, HostKind, Operation, Webhook};
 use crate::framework::requirements::{Needs, builtin_collections, is_never_intercepted};
 use crate::kubernetes::workloads::WORKLOADS;
 use crate::subjects::{affinity, cloudstack, ownership, preset, priority};
@@ -36,7 +36,7 @@ pub(super) fn admission(loaded: &Loaded, deployment: &Deployment) -> Result<Admi
         remove_repeats(&mut webhook.resources);
     }
     required.webhooks.retain(|webhook| !webhook.resources.is_empty());
-    if deployment.host == Host::Kubewarden {
+    if deployment.host == HostKind::Kubewarden {
         look_up_instead_of_watching(&mut required);
     }
     [&mut required.watches, &mut required.gets, &mut required.lists].into_iter().for_each(remove_repeats);

@@ -4,14 +4,14 @@
 use crate::framework::api::{Collection, Phase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Host {
+pub enum HostKind {
     Webhook,
     Kubewarden,
 }
 
 #[derive(Clone, Debug)]
 pub struct Deployment {
-    pub host: Host,
+    pub host: HostKind,
     pub excluded_namespaces: Vec<String>,
 }
 
