@@ -70,7 +70,7 @@ fn the_rule_reference_is_the_registry_and_other_pages_name_only_its_rules() {
 /// An unknown field is answered with the known ones, and so tells what the Policy has.
 #[test]
 fn the_policy_reference_and_the_definition_have_every_field() {
-    let (reference, definitions) = (page("docs/policy.md"), page("host/webhook/src/install/definitions.yaml"));
+    let (reference, definitions) = (page("docs/policy.md"), page("host/install/src/definitions.yaml"));
     let probe = "apiVersion: usher.dev/v1alpha1\nkind: Policy\nmetadata: {name: p}\nspec: {zz: 1, priority: {zz: 1, namespaces: [zz: 1], qos: [zz: 1]}, \
         numericLabels: [zz: 1], cloudstack: {zz: 1}, protect: [zz: 1], exemptions: [zz: 1]}";
     let report = Scratch::new().sh_with("usher check -", probe).exits(1).stdout;

@@ -16,10 +16,8 @@ pub(crate) const VERSION: &str =
 
 pub(crate) static COMPONENT: &[u8] = built!("usher.wasm");
 pub(crate) static KUBEWARDEN_MODULE: &[u8] = built!("usher.kubewarden.wasm");
-pub(crate) static WIT: &[u8] = include_bytes!("../../../wit/policy.wit");
 
 /// The name and the bytes of each file in `wit/`.
-#[allow(dead_code)]
 pub(crate) static WIT_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/wit_files.rs"));
 
 static RESERVED_CODE: &PageAligned<[u8]> = &PageAligned(*built!("reserved.cwasm"));

@@ -10,6 +10,9 @@ mod ownership;
 mod placement;
 mod policy;
 mod properties;
+mod ratcheting;
 #[path = "../../../../tests/support/recorded.rs"]
 mod recorded;
+mod requirements;
 mod shorthand;
+mod unchecked;

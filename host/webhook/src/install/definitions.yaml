@@ -1,1 +1,0 @@
-../../../install/src/definitions.yaml
