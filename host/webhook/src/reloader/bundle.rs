@@ -62,6 +62,7 @@ impl<B: Bundle> BundlePoller<B> {
             match result {
                 Ok(objects) => {
                     reloader.metrics.count_reload(Reload::Bundle);
+                    reloader.announce_change();
                     info!(objects, "bundle reloaded");
                 }
                 Err(errors) => {

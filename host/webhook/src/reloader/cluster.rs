@@ -148,6 +148,7 @@ impl ClusterSync {
             let changed = kind_of(key);
             self.retry(|object| object.is_worth_retrying(&changed));
         }
+        self.reloader.announce_change();
     }
 
     /// Only a new outcome is logged and counted, so an invalid object does not fill the log.

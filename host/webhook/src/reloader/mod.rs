@@ -5,6 +5,7 @@ mod cluster;
 
 use std::sync::Arc;
 
+use tokio::sync::watch;
 use tracing::{error, info};
 use usher_cluster::Cluster;
 use usher_runtime::Runtime;
@@ -21,13 +22,25 @@ pub struct Reloader {
     runtime: Arc<Runtime>,
     metrics: Arc<Metrics>,
     readiness: Readiness,
+    generation: watch::Sender<u64>,
 }
 
 impl Reloader {
     /// It sets [`Metrics::readiness`], and logs as [`Server::bind`](crate::Server::bind) says.
     pub fn new(runtime: Arc<Runtime>, metrics: Arc<Metrics>) -> Self {
         logging::init();
-        Self { runtime, readiness: metrics.readiness().clone(), metrics }
+        Self { runtime, readiness: metrics.readiness().clone(), metrics, generation: watch::Sender::new(0) }
+    }
+
+    /// A number that grows after each change of the loaded objects, and when the replica turns ready.
+    ///
+    /// The objects are whole only while [`Metrics::readiness`] is ready.
+    pub fn changes(&self) -> watch::Receiver<u64> {
+        self.generation.subscribe()
+    }
+
+    fn announce_change(&self) {
+        self.generation.send_modify(|generation| *generation += 1);
     }
 
     /// Reloads the bundle whenever its fingerprint has changed from `loaded` and come to rest.
@@ -49,6 +62,7 @@ impl Reloader {
             error!(%cause, "cannot start an instance");
         }
         self.readiness.set_ready();
+        self.announce_change();
         info!("ready");
     }
 }
