@@ -13,11 +13,42 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: In force, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
           description: What usher enforces beyond stock Kubernetes.
           type: object
           properties:
+            status:
+              description: Whether it is in force. usher writes it.
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+                lastAccepted:
+                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  type: object
+                  properties:
+                    generation: {type: integer, format: int64}
+                    spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
               x-kubernetes-preserve-unknown-fields: true
@@ -137,11 +168,42 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: In force, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
           description: What the pods of many namespaces get when they are created.
           type: object
           properties:
+            status:
+              description: Whether it is in force. usher writes it.
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+                lastAccepted:
+                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  type: object
+                  properties:
+                    generation: {type: integer, format: int64}
+                    spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
               x-kubernetes-preserve-unknown-fields: true
@@ -220,11 +282,42 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: In force, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
           description: What the pods of this namespace get when they are created.
           type: object
           properties:
+            status:
+              description: Whether it is in force. usher writes it.
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+                lastAccepted:
+                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  type: object
+                  properties:
+                    generation: {type: integer, format: int64}
+                    spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
               x-kubernetes-preserve-unknown-fields: true

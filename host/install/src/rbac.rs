@@ -1,6 +1,7 @@
 //! usher's ServiceAccount, and the least that it must be allowed.
 
 use k8s_openapi::Resource;
+use k8s_openapi::api::admissionregistration::v1::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
 use k8s_openapi::api::authorization::v1::SubjectAccessReview;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
@@ -10,7 +11,7 @@ use usher_runtime::requirements::AdmissionRequirements;
 use crate::metadata::{NAME, cluster_scoped, namespaced};
 use crate::resources::by_group_version;
 
-/// The rights that the module's watches and look-ups take.
+/// The rights that the module's watches and look-ups take, and the status of its own kinds.
 pub fn policy_rules(requirements: &AdmissionRequirements) -> Vec<PolicyRule> {
     let mut rules = Vec::new();
     rules.extend(rules_on(&requirements.watches, &["get", "list", "watch"]));
@@ -23,6 +24,16 @@ pub fn policy_rules(requirements: &AdmissionRequirements) -> Vec<PolicyRule> {
             &["create"],
         ));
     }
+    let status_of = |kind: Collection| Collection { plural: format!("{}/status", kind.plural), ..kind };
+    let statuses: Vec<_> = requirements.own_kinds().into_iter().map(status_of).collect();
+    rules.extend(rules_on(&statuses, &["patch"]));
+    // A status tells whether the registration covers its object.
+    let registrations =
+        [MutatingWebhookConfiguration::URL_PATH_SEGMENT, ValidatingWebhookConfiguration::URL_PATH_SEGMENT];
+    rules.push(PolicyRule {
+        resource_names: Some(vec![NAME.into()]),
+        ..rule(ValidatingWebhookConfiguration::GROUP.into(), registrations.map(String::from).into(), &["get"])
+    });
     rules
 }
 

@@ -117,10 +117,16 @@ fn the_role_grants_what_is_required_and_no_more() {
         {"apiGroups": [""], "resources": ["tides"], "verbs": ["get", "list", "watch"]},
         {"apiGroups": ["sea.example"], "resources": ["boats", "docks"], "verbs": ["get"]},
         {"apiGroups": ["sea.example"], "resources": ["boats"], "verbs": ["list"]},
+        {
+            "apiGroups": ["admissionregistration.k8s.io"],
+            "resources": ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"],
+            "resourceNames": ["usher"],
+            "verbs": ["get"],
+        },
     ]);
     assert_eq!(of_kind(&render(&installation()), "ClusterRole")["rules"], expected);
     assert_eq!(
-        json!(policy_rules(&AdmissionRequirements { access_reviews: true, ..requirements() })[3..]),
+        json!(policy_rules(&AdmissionRequirements { access_reviews: true, ..requirements() })[3..4]),
         json!([{"apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"], "verbs": ["create"]}])
     );
 }

@@ -38,6 +38,16 @@ impl Runtime {
     }
 }
 
+impl AdmissionRequirements {
+    /// The module's own kinds, which configure it: those that it watches, and validates in every namespace.
+    pub fn own_kinds(&self) -> Vec<Collection> {
+        let is_own = |watched: &&Collection| {
+            self.webhooks.iter().any(|webhook| webhook.all_namespaces && webhook.resources.contains(watched))
+        };
+        self.watches.iter().filter(is_own).cloned().collect()
+    }
+}
+
 impl GroupKind {
     /// The kind of an object with this `apiVersion` and `kind`.
     pub fn of(api_version: &str, kind: &str) -> Self {
