@@ -6,6 +6,7 @@ mod cluster;
 mod collector;
 mod injector;
 mod install;
+mod openapi;
 mod operations;
 mod scheduler;
 #[path = "../support/mod.rs"]

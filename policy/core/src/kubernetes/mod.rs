@@ -6,6 +6,7 @@ pub(crate) mod interner;
 pub(crate) mod kinds;
 pub(crate) mod names;
 pub(crate) mod object;
+pub(crate) mod openapi;
 pub(crate) mod owners;
 pub(crate) mod pod;
 pub(crate) mod priority_class;

@@ -1,0 +1,30 @@
+//! The core's table of Kubernetes' types, against what the real server publishes.
+
+mod render;
+
+use serde_json::Map;
+
+use crate::support::control_plane::ControlPlane;
+use crate::support::recorded::repository;
+use crate::support::webhook::eventually;
+
+#[test]
+fn the_table_of_types_is_what_the_server_publishes() {
+    let plane = ControlPlane::start(&[]);
+    let mut schemas = Map::new();
+    for (api_version, _) in render::KINDS {
+        let root = if *api_version == "v1" { "api" } else { "apis" };
+        let document = eventually("the server publishes its schemas", || {
+            plane.call("GET", &format!("/openapi/v3/{root}/{api_version}"), &serde_json::Value::Null).ok()
+        });
+        schemas.extend(document["components"]["schemas"].as_object().unwrap().clone());
+    }
+    let server = plane.get("/version");
+    let version = format!("{}.{}", server["major"].as_str().unwrap(), server["minor"].as_str().unwrap());
+    let expected = render::render(&version, &schemas);
+    let file = repository().join("policy/core/src/kubernetes/openapi/types.rs");
+    if std::env::var_os("USHER_UPDATE").is_some() {
+        std::fs::write(&file, &expected).unwrap();
+    }
+    assert!(std::fs::read_to_string(&file).unwrap() == expected, "{file:?} is out of date: run with USHER_UPDATE=1");
+}
