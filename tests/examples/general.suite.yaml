@@ -103,3 +103,14 @@ cases:
       spec:
         containers: [{name: app, image: app}]
     expect: {allowed: true, rules: []}
+
+  - name: overridden-by-bundle fails
+    bundle: [{apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: platform}, spec: {rules: {owner-cycle: deny}}}]
+    operation: CREATE
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: platform}, spec: {rules: {owner-cycle: warn}}}
+    expect: {allowed: true, rules: [overridden-by-bundle]}
+  - name: overridden-by-bundle passes
+    bundle: [{apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: platform}, spec: {rules: {owner-cycle: deny}}}]
+    operation: CREATE
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: tenants}, spec: {rules: {owner-cycle: warn}}}
+    expect: {allowed: true, rules: []}

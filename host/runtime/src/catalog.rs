@@ -32,7 +32,8 @@ impl Change {
         };
         let (mut reports, mut loaded) = (Vec::new(), 0);
         while !rest.is_empty() {
-            let count = chunk_length(rest);
+            // The module refuses two bundle objects of one name only within one call.
+            let count = if origin == Origin::Bundle { rest.len() } else { chunk_length(rest) };
             let (chunk, later) = rest.split_at(count);
             let found = instance.call(|engine, store| engine.call_load(store, origin, namespace, chunk))?;
             reports.extend(

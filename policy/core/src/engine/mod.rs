@@ -4,6 +4,7 @@ mod admit;
 mod answers;
 pub(crate) mod footprint;
 pub mod kubewarden;
+mod overridden;
 mod pipeline;
 mod policy;
 mod ratcheting;
@@ -51,7 +52,9 @@ impl Engine {
             let findings = report.into_findings();
             (!findings.is_empty()).then_some(LoadReport { index, findings })
         };
-        (0..).zip(objects.iter().map(AsRef::as_ref)).filter_map(load).collect()
+        let reports = (0..).zip(objects.iter().map(AsRef::as_ref)).filter_map(load).collect();
+        self.store.end_batch();
+        reports
     }
 
     /// Forgets one object.

@@ -10,6 +10,7 @@ const KEPT_ANNOTATIONS: &[&str] = &[
     "clusterpodpreset.usher.dev/*",
     "podpreset.admission.kubernetes.io/*",
     "kubernetes.io/config.mirror*",
+    "kubernetes.io/service-account.name",
 ];
 
 pub(super) fn for_purpose(purpose: Purpose) -> Reading {
@@ -67,6 +68,7 @@ fn placement_inputs() -> Vec<KindFields> {
 fn audit_inputs() -> Vec<KindFields> {
     let mut kinds: Vec<_> = WORKLOADS.iter().filter(|workload| !workload.is_pod()).map(workload_fields).collect();
     kinds.push(filtered("", "PersistentVolume", vec![only("spec", &["claimRef"])]));
+    kinds.push(whole("networking.k8s.io", "IPAddress"));
     kinds.extend(["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"].map(|kind| whole(rbac::GROUP, kind)));
     kinds
 }

@@ -1,7 +1,7 @@
 //! The subjects' steps, in the order in which a review runs them. The Policy, the docs and `usher explain`
 //! draw their rules from here.
 
-use super::{policy, store, verdict};
+use super::{overridden, policy, store, verdict};
 use crate::framework::review::Review;
 use crate::framework::rule::{Rule, Step};
 use crate::subjects::{affinity, cloudstack, fields, ownership, preset, priority, selector};
@@ -21,6 +21,7 @@ pub(super) static OBJECT_MUTATIONS: Stage = &[affinity::OBJECT_MUTATIONS, clouds
 /// On CREATE and UPDATE, after mutation.
 pub(super) static CHECKS: Stage = &[
     policy::CHECKS,
+    overridden::CHECKS,
     preset::CHECKS,
     selector::CHECKS,
     affinity::CHECKS,

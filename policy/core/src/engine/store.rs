@@ -3,9 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::overridden;
+use crate::collections::Map;
 use crate::forecasts::placement::cluster::Cluster;
 use crate::framework::api::{Failure, ObjectKey, Origin};
-use crate::framework::loaded::Loaded;
+use crate::framework::cluster_info::{self, ClusterInfo};
+use crate::framework::loaded::{BundleKey, Loaded};
 use crate::framework::policy::GROUP;
 use crate::framework::report::{Report, Violation};
 use crate::framework::requirements::api::GroupKind;
@@ -35,6 +38,7 @@ pub(crate) enum Role {
     Preset(Scope),
     Class,
     Namespace,
+    ClusterInfo,
     Other,
 }
 
@@ -42,11 +46,16 @@ impl Role {
     pub(crate) fn of(group: &str, kind: &str) -> Self {
         match (group, kind) {
             (GROUP, "Policy") => Self::Policy,
-
+            (GROUP, cluster_info::KIND) => Self::ClusterInfo,
             ("scheduling.k8s.io", "PriorityClass") => Self::Class,
             ("", "Namespace") => Self::Namespace,
             _ => preset::scope_of(group, kind).map_or(Self::Other, Self::Preset),
         }
+    }
+
+    pub(super) fn key(self, kind: &str, namespace: &str, name: &str) -> BundleKey {
+        let namespace = if matches!(self, Self::Preset(Scope::Namespaced) | Self::Other) { namespace } else { "" };
+        BundleKey { kind: kind.into(), namespace: namespace.into(), name: name.into() }
     }
 }
 
@@ -56,8 +65,8 @@ pub(crate) struct Store {
     interner: Interner,
     /// The nodes and their pods, indexed at first use. Any change to the objects drops it.
     scheduling: OnceCell<Result<Cluster, Failure>>,
-    /// What each object of the bundle said, by kind, namespace and name.
-    bundle_digests: crate::collections::Map<String, String>,
+    /// What each bundle object of the current call said. A later call may replace it, and this one may not.
+    batch: Map<BundleKey, String>,
 }
 
 impl Store {
@@ -65,19 +74,26 @@ impl Store {
     pub(crate) fn load(&mut self, origin: Origin, default_namespace: &str, json: Json<'_>, report: &Report) {
         let (group, kind) = (split_api_version(json.get("apiVersion").text()).0, json.get("kind").text());
         let role = Role::of(group, kind);
-        if origin == Origin::Manifest && matches!(role, Role::Policy | Role::Other) {
+        if origin == Origin::Manifest && matches!(role, Role::Policy | Role::ClusterInfo | Role::Other) {
             return;
         }
         let namespace = json.at(&["metadata", "namespace"]).non_empty().unwrap_or(default_namespace);
         let name = json.at(&["metadata", "name"]).text();
         check_identity(origin, role, json, report);
+        let key = role.key(kind, namespace, name);
         if origin == Origin::Bundle && !name.is_empty() {
-            self.check_unique(role, namespace, json, report);
+            self.check_unique(&key, json, report);
         }
         match role {
             Role::Policy => {
                 if let Some(policy) = super::policy::read(json, &self.loaded.policies, report) {
                     self.loaded.policies.put(origin, policy);
+                }
+            }
+            Role::ClusterInfo => {
+                let info = ClusterInfo::read(json, report.under(&BUNDLE_INVALID));
+                if !report.has_errors() {
+                    self.loaded.cluster_info.insert(origin, info);
                 }
             }
             Role::Preset(scope) => {
@@ -99,6 +115,18 @@ impl Store {
                 }
             }
         }
+        if matches!(role, Role::Policy | Role::Preset(_)) && !report.has_errors() {
+            match origin {
+                Origin::Bundle => drop(self.loaded.bundled_specs.insert(key, overridden::spec_digest(json))),
+                Origin::Cluster => overridden::check_against_bundle(&self.loaded, &key, json, report),
+                Origin::Manifest => {}
+            }
+        }
+    }
+
+    /// Ends a call of `load`.
+    pub(super) fn end_batch(&mut self) {
+        self.batch = Map::default();
     }
 
     pub(super) fn put_preset(&mut self, origin: Origin, namespace: &str, preset: Preset) {
@@ -109,25 +137,27 @@ impl Store {
         self.scheduling.get_or_init(|| Cluster::new(&self.loaded.objects)).as_ref().map_err(Clone::clone)
     }
 
-    fn check_unique(&mut self, role: Role, namespace: &str, json: Json<'_>, report: &Report) {
-        let (kind, metadata) = (json.get("kind").text(), json.get("metadata"));
-        let name = metadata.get("name").text();
-        let namespace = if matches!(role, Role::Preset(Scope::Namespaced) | Role::Other) { namespace } else { "" };
+    fn check_unique(&mut self, key: &BundleKey, json: Json<'_>, report: &Report) {
         let content = digest(&json.canonical());
-        if *self.bundle_digests.entry(format!("{kind}/{namespace}/{name}")).or_insert_with(|| content.clone())
-            != content
-        {
-            let message = format!("the bundle already holds another {kind} named {name:?}");
-            report.add(&BUNDLE_INVALID, metadata.path_to("name"), message, "rename or remove one of the two");
+        if *self.batch.entry(key.clone()).or_insert_with(|| content.clone()) != content {
+            let message = format!("the bundle already holds another {} named {:?}", key.kind, key.name);
+            report.add(
+                &BUNDLE_INVALID,
+                json.path_to("metadata").join("name"),
+                message,
+                "rename or remove one of the two",
+            );
         }
     }
 
     pub(crate) fn remove(&mut self, origin: Origin, key: &ObjectKey) {
         let (group, ObjectKey { kind, namespace, name, .. }) = (split_api_version(&key.api_version).0, key);
+        let role = Role::of(group, kind);
         if origin == Origin::Bundle {
-            self.bundle_digests.remove(&format!("{kind}/{namespace}/{name}"));
+            self.loaded.bundled_specs.remove(&role.key(kind, namespace, name));
         }
-        match Role::of(group, kind) {
+        match role {
+            Role::ClusterInfo => drop(self.loaded.cluster_info.remove(&origin)),
             Role::Policy => self.loaded.policies.remove(origin, name),
             Role::Preset(scope) => {
                 self.loaded.indexes.update(|presets: &mut Presets| presets.remove(origin, scope, namespace, name))

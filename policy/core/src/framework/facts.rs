@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::api::{Answer, Collection, GetQuestion, Knowledge, ListQuestion, Question};
+use super::cluster_info::Gap;
 use super::loaded::Loaded;
 use super::objects::Objects;
 use super::policy::Policies;
@@ -16,11 +17,14 @@ use crate::kubernetes::interner::Interner;
 use crate::kubernetes::kinds;
 use crate::kubernetes::object::Object;
 use crate::kubernetes::selector::Selector;
+use crate::kubernetes::version::Version;
 
 /// Why something is not known.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Unknown<'a> {
     NotLoaded,
+    /// A snapshot says why it could not be read.
+    NotRead(&'a str),
     /// It is being asked for. What this round finds is thrown away.
     Pending,
     /// The host tried, and says why it failed.
@@ -59,11 +63,25 @@ impl<'a> Facts<'a> {
         &self.loaded.policies
     }
 
-    /// What a miss among the loaded objects comes to.
-    pub(crate) fn on_miss(&self, question: impl FnOnce() -> Question) -> Lookup<'a, Json<'a>> {
+    pub(crate) fn version(&self) -> Version {
+        self.loaded.cluster_info.values().find_map(|info| info.version).unwrap_or(Version::DEFAULT)
+    }
+
+    /// All that the host says it could not read.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = &'a Gap> + use<'a> {
+        self.loaded.cluster_info.values().flat_map(|info| &info.gaps)
+    }
+
+    /// Why the host could not read a kind in a namespace, or in all if it is empty. Where it says nothing, `knowledge` decides.
+    pub(crate) fn gap(&self, group: &str, kind: &str, namespace: &str) -> Option<&'a str> {
+        self.gaps().find(|gap| gap.covers(group, kind, namespace)).map(|gap| &*gap.reason)
+    }
+
+    /// What a miss among the loaded objects comes to. `gap` is why they could not be read, if so.
+    pub(crate) fn on_miss(&self, gap: Option<&'a str>, question: impl FnOnce() -> Question) -> Lookup<'a, Json<'a>> {
         let question = match self.knowledge {
-            Knowledge::Partial => return Err(Unknown::NotLoaded),
-            Knowledge::Complete => return Ok(None),
+            Knowledge::Partial => return Err(gap.map_or(Unknown::NotLoaded, Unknown::NotRead)),
+            Knowledge::Complete => return gap.map_or(Ok(None), |reason| Err(Unknown::NotRead(reason))),
             Knowledge::Live => question(),
         };
         match self.answers.answer(question) {
@@ -81,7 +99,7 @@ impl<'a> Facts<'a> {
         if let Some(object) = self.objects().get(&resource.group, &resource.kind, namespace, name) {
             return Ok(Some(object.clone()));
         }
-        let found = self.on_miss(|| {
+        let found = self.on_miss(self.gap(&resource.group, &resource.kind, namespace), || {
             Question::Get(GetQuestion { collection: Collection::of(resource, namespace), name: name.into() })
         })?;
         Ok(found.map(|json| answered(json, resource, &mut Interner::default())))
@@ -100,7 +118,7 @@ impl<'a> Facts<'a> {
             _ => loaded.in_namespace(&resource.group, &resource.kind, namespace).cloned().collect(),
         };
         let label_selector = format!("{selector:#}");
-        let answer = self.on_miss(|| {
+        let answer = self.on_miss(self.gap(&resource.group, &resource.kind, namespace), || {
             Question::List(ListQuestion { collection: Collection::of(resource, namespace), label_selector })
         });
         if let Ok(Some(list)) = answer {
@@ -120,7 +138,8 @@ impl<'a> Facts<'a> {
         if let Some(known) = self.objects().resources().find(|resource| wanted(resource)) {
             return Ok(Some(Cow::Borrowed(known)));
         }
-        let served = self.on_miss(|| Question::Kind(kind.into()))?.unwrap_or_default();
+        let gap = self.gaps().find(|gap| gap.hides_kinds()).map(|gap| &*gap.reason);
+        let served = self.on_miss(gap, || Question::Kind(kind.into()))?.unwrap_or_default();
         Ok(served.get("items").items().map(Resource::from_definition).find(wanted).map(Cow::Owned))
     }
 }

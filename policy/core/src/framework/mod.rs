@@ -3,6 +3,7 @@
 pub(crate) mod api;
 pub(crate) mod by_origin;
 mod by_type;
+pub(crate) mod cluster_info;
 pub(crate) mod facts;
 pub(crate) mod loaded;
 pub(crate) mod objects;

@@ -116,11 +116,15 @@ impl Report {
 #[derive(Clone, Copy)]
 pub(crate) struct RuleReport<'r> {
     pub(crate) report: &'r Report,
-    rule: &'static Rule,
+    pub(crate) rule: &'static Rule,
 }
 
 impl RuleReport<'_> {
     pub(crate) fn add(self, path: FieldPath, message: impl Into<String>, help: impl Into<String>) {
         self.report.add(self.rule, path, message, help);
+    }
+
+    pub(crate) fn push(self, violation: Violation) {
+        self.report.push(violation);
     }
 }

@@ -128,6 +128,9 @@ impl<'a> Review<'a> {
             Unknown::LookupFailed(reason) => {
                 (reason, "retry, and check usher's access to the API server if it persists")
             }
+            Unknown::NotRead(reason) => {
+                (reason, "read the cluster again with the right to list it, or give it with --cluster")
+            }
             Unknown::Pending => return,
             Unknown::NotLoaded if self.is_behind_server() => {
                 ("usher was not told", "retry once usher runs with --live")

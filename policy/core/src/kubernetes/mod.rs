@@ -18,4 +18,5 @@ pub(crate) mod scheduling;
 pub(crate) mod schema;
 pub(crate) mod schemas;
 pub(crate) mod selector;
+pub(crate) mod version;
 pub(crate) mod workloads;

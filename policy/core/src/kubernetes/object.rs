@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::api_resource::{Resource, Scope};
 use super::interner::{Interner, Name};
 use super::names::split_api_version;
+use super::owners::implied::Principal;
 use super::pod::Pod;
 use super::priority_class::Class;
 use super::quota::Quota;
@@ -75,6 +76,8 @@ pub(crate) enum Body {
     Node(Box<NodeFacts>),
     Budget(Box<Budget>),
     Volume(Box<ClaimReference>),
+    /// Kubernetes deletes it with this object, although no owner reference says so.
+    Follower(Box<Principal>),
     Role(Box<[Grant]>),
     Binding(Box<Binding>),
 }
@@ -130,7 +133,8 @@ impl Object {
             }
             (rbac::GROUP, "Role" | "ClusterRole") => Body::Role(Grant::all_of(json)),
             (rbac::GROUP, "RoleBinding" | "ClusterRoleBinding") => Body::Binding(Binding::new(json, namespace).into()),
-            _ => Body::None,
+            _ => Principal::named_in(json, group, kind, namespace)
+                .map_or(Body::None, |found| Body::Follower(found.into())),
         };
         Self { body, ..Self::of_metadata(json.get("metadata"), api_version, kind, namespace, interner) }
     }

@@ -2,7 +2,10 @@
 #![allow(clippy::unwrap_used, clippy::panic, dead_code, unreachable_pub)]
 
 mod admission;
+mod cluster_info;
 mod fixtures;
+mod implied_deletes;
+mod loading;
 mod lowering;
 #[path = "../../../../tests/support/objects.rs"]
 mod objects;

@@ -47,15 +47,16 @@ fn a_changed_mode_in_a_mutated_file_replaces_the_term() {
 }
 
 #[test]
-fn an_unlabelled_job_gets_the_same_term_as_its_pods() {
+fn the_pods_of_an_unlabelled_job_go_by_its_name() {
     let template = annotated("anti", json!({"metadata": {"labels": null}}));
     let template = merged(template, json!({"metadata": {"labels": null}}));
     let job = object("batch/v1", "Job", "sum", json!({"spec": {"template": template}}));
     let labels = json!({"batch.kubernetes.io/job-name": "sum", "job-name": "sum", "batch.kubernetes.io/job-completion-index": "3"});
     let mut usher = Usher::new(&[]);
     let live = usher.admit(&create(&merged(pod_of(&job), json!({"metadata": {"labels": labels}}))), Phase::Mutate);
-    assert_eq!(anti_terms(&live)[0]["matchLabelKeys"], json!(["batch.kubernetes.io/job-name"]));
-    assert_eq!(anti_terms(&usher.mutate(&job)["spec"]["template"]), anti_terms(&live));
+    assert_eq!(anti_terms(&live)[0]["labelSelector"], json!({"matchLabels": {"batch.kubernetes.io/job-name": "sum"}}));
+    let offline = usher.mutate(&job);
+    assert_eq!(anti_terms(&offline["spec"]["template"])[0]["matchLabelKeys"], json!(["batch.kubernetes.io/job-name"]));
 }
 
 fn machine(version: &str, spec: Value) -> Value {

@@ -15,7 +15,7 @@ use crate::kubernetes::owners::Propagation;
 use crate::kubernetes::owners::collector::{Ends, Lifecycle, Trigger, default_policy, policy_of_finalizer, simulate};
 use crate::subjects::ownership::ancestors::graph_of;
 use crate::subjects::ownership::settings::is_protected;
-use crate::text::listed;
+use crate::text::{counted, listed};
 
 /// A new delete. With no policy it takes the API's default for the object.
 pub(crate) fn preview(
@@ -24,14 +24,14 @@ pub(crate) fn preview(
     namespace: &str,
     policy: Option<Propagation>,
 ) -> Result<Preview, Failure> {
-    let object = target::find(facts.objects(), target, namespace)?;
+    let object = target::find(facts, target, namespace)?;
     let policy = policy.unwrap_or_else(|| default_policy(object));
     play(facts, object, policy, Trigger::Delete(policy))
 }
 
 /// Where the delete that is under way will end.
 pub(crate) fn explain_terminating(facts: &Facts<'_>, target: &str, namespace: &str) -> Result<Preview, Failure> {
-    let object = target::find(facts.objects(), target, namespace)?;
+    let object = target::find(facts, target, namespace)?;
     if !object.terminating {
         return Err(Failure::input(format!("{object} is not terminating; preview a delete instead")));
     }
@@ -54,6 +54,10 @@ fn play(facts: &Facts<'_>, target: &Rc<Object>, policy: Propagation, trigger: Tr
         listed(taken.filter_map(|&(id, _)| graph.objects.get(id)).filter(|object| is_protected(facts, object)), 3);
     if !protected.is_empty() {
         notes.push(format!("where usher's webhook runs, it refuses this delete, as a Policy protects {protected}"));
+    }
+    let unseen = facts.gaps().filter(|gap| !gap.is_read_in(&target.namespace)).count();
+    if unseen > 0 {
+        notes.push(format!("{} could not be read, so dependents among them are not shown", counted(unseen, "kind")));
     }
     if facts.knowledge != Knowledge::Complete {
         notes.push("the snapshot is not known to be complete: dependents that it lacks are not shown, and owners that it lacks are taken to exist".into());

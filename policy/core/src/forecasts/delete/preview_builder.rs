@@ -7,6 +7,7 @@ use crate::framework::api::ObjectKey;
 use crate::kubernetes::object::Body;
 use crate::kubernetes::owners::collector::{ClusterState, Lifecycle, ReferenceState, is_third_party};
 use crate::kubernetes::owners::graph::{Graph, Id, OwnerState, is_container};
+use crate::kubernetes::owners::implied::{Principal, is_undeletable};
 use crate::kubernetes::owners::{FOREGROUND, ORPHAN, Propagation};
 use crate::text::{counted, listed};
 
@@ -134,7 +135,10 @@ impl<'g> PreviewBuilder<'g> {
 
     fn fate(&self, id: Id) -> (Fate, String) {
         match self.end.objects[id].lifecycle {
-            Lifecycle::Gone => (Fate::Deleted, String::new()),
+            Lifecycle::Gone => (Fate::Deleted, self.why_deleted(id)),
+            Lifecycle::Live if is_undeletable(&self.graph.objects[id]) => {
+                (Fate::Survives, "the API server refuses to delete it".into())
+            }
             Lifecycle::Terminating => (Fate::Stuck, self.why_stuck(id)),
             Lifecycle::Live
                 if self.graph.links_of(id).any(|link| self.end.references[link] == ReferenceState::Orphaned) =>
@@ -146,6 +150,17 @@ impl<'g> PreviewBuilder<'g> {
                 )
             }
             Lifecycle::Live => (Fate::Survives, self.why_alive(id)),
+        }
+    }
+
+    /// Empty where an owner reference or the request itself explains it.
+    fn why_deleted(&self, id: Id) -> String {
+        let parent = self.positions.get(&id).and_then(|&position| self.shown[position as usize].1);
+        match (Principal::of(&self.graph.objects[id]), parent) {
+            (Some(principal), Some(parent)) if self.graph.objects[parent].is("", principal.kind) => {
+                format!("Kubernetes deletes it with its {}, whatever --cascade says", principal.kind)
+            }
+            _ => String::new(),
         }
     }
 

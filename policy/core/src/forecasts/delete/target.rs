@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use crate::framework::api::{Failure, FailureCode};
-use crate::framework::objects::Objects;
+use crate::framework::facts::Facts;
 use crate::kubernetes::api_resource::{Resource, Scope};
 use crate::kubernetes::kinds;
 use crate::kubernetes::object::Object;
 use crate::text::{listed, nearest};
 
-pub(super) fn find<'s>(objects: &'s Objects, target: &str, namespace: &str) -> Result<&'s Rc<Object>, Failure> {
+pub(super) fn find<'s>(facts: &Facts<'s>, target: &str, namespace: &str) -> Result<&'s Rc<Object>, Failure> {
+    let objects = facts.objects();
     let Some((kind, name)) = target.split_once('/').filter(|(kind, name)| !kind.is_empty() && !name.is_empty()) else {
         return Err(Failure::input(format!("{target:?} is not KIND/NAME, such as deploy/web")));
     };
@@ -34,7 +35,7 @@ pub(super) fn find<'s>(objects: &'s Objects, target: &str, namespace: &str) -> R
                 });
             Err(Failure::new(FailureCode::NotFound, format!("there is no kind {kind:?}; {help}")))
         }
-        [resource] => get(resource).ok_or_else(|| missing(objects, resource, namespace, name)),
+        [resource] => get(resource).ok_or_else(|| missing(facts, resource, namespace, name)),
         _ => {
             let spelt_out =
                 listed(kinds.iter().map(|resource| format!("{}.{}/{name}", resource.plural, resource.group)), 10);
@@ -46,7 +47,14 @@ pub(super) fn find<'s>(objects: &'s Objects, target: &str, namespace: &str) -> R
     }
 }
 
-fn missing(objects: &Objects, resource: &Resource, namespace: &str, name: &str) -> Failure {
+fn missing(facts: &Facts<'_>, resource: &Resource, namespace: &str, name: &str) -> Failure {
+    if let Some(reason) = facts.gap(&resource.group, &resource.kind, resource.namespace_for(namespace)) {
+        return Failure::new(
+            FailureCode::InvalidCluster,
+            format!("cannot tell whether {} {name:?} exists: {reason}", resource.kind),
+        );
+    }
+    let objects = facts.objects();
     let of_kind = || objects.of_kind(&resource.group, &resource.kind);
     let place =
         if resource.scope == Scope::Namespaced { format!(" in namespace {namespace:?}") } else { String::new() };

@@ -2,6 +2,7 @@
 #![allow(clippy::indexing_slicing, reason = "every index is handed out by the graph")]
 
 use super::graph::{Graph, Id, OwnerState, is_container, is_event};
+use super::implied::is_undeletable;
 use super::queue::{Queue, Task};
 use super::{FOREGROUND, ORPHAN, Propagation};
 use crate::kubernetes::kinds;
@@ -228,6 +229,9 @@ impl Collector<'_> {
 
     /// The API server's part: an explicit policy replaces the collector's finalizers (`deletionFinalizersForGarbageCollection`).
     fn delete(&mut self, id: Id, policy: Propagation) {
+        if is_undeletable(&self.graph.objects[id]) {
+            return;
+        }
         let state = &mut self.cluster.objects[id];
         state.lifecycle = Lifecycle::Terminating;
         if !is_event(&self.graph.objects[id]) {
@@ -280,6 +284,12 @@ impl Collector<'_> {
             self.cluster.objects[held].holders -= 1;
             if self.cluster.objects[held].lifecycle == Lifecycle::Terminating {
                 self.enqueue(held, id);
+            }
+        }
+        for &follower in self.graph.followers.get(&id).into_iter().flatten() {
+            if self.cluster.objects[follower].lifecycle == Lifecycle::Live {
+                self.reach(follower, Some(id));
+                self.delete(follower, self.cluster.objects[follower].finalizer);
             }
         }
     }

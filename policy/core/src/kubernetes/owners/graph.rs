@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::implied::{Principal, can_have_followers};
 use crate::collections::Map;
 use crate::kubernetes::object::{Body, Object, OwnerReference};
 
@@ -48,6 +49,8 @@ pub(crate) struct Graph {
     pub(crate) holders: Map<Id, Vec<Id>>,
     /// The reverse of `holders`.
     pub(crate) holding: Map<Id, Vec<Id>>,
+    /// What Kubernetes deletes once an object is gone, with no reference to it.
+    pub(crate) followers: Map<Id, Vec<Id>>,
 }
 
 pub(crate) fn is_event(object: &Object) -> bool {
@@ -99,8 +102,15 @@ impl Graph {
             }
         }
         first_link.push(links.len());
-        let mut graph =
-            Self { links, first_link, incoming, holders: Map::default(), holding: Map::default(), objects: Vec::new() };
+        let mut graph = Self {
+            links,
+            first_link,
+            incoming,
+            holders: Map::default(),
+            holding: Map::default(),
+            followers: followers(&objects),
+            objects: Vec::new(),
+        };
         for (held, holder) in holds(&objects) {
             graph.holders.entry(held).or_default().push(holder);
             graph.holding.entry(holder).or_default().push(held);
@@ -150,4 +160,19 @@ fn holds(objects: &[Rc<Object>]) -> Vec<(Id, Id)> {
         }
     }
     pairs
+}
+
+fn followers(objects: &[Rc<Object>]) -> Map<Id, Vec<Id>> {
+    let principals = objects.iter().enumerate().filter(|(_, object)| can_have_followers(object));
+    let by_name: Map<_, _> =
+        principals.map(|(id, object)| ((&*object.kind, &*object.namespace, &*object.name), id)).collect();
+    let mut followers: Map<Id, Vec<Id>> = Map::default();
+    for (id, object) in objects.iter().enumerate() {
+        if let Some(principal) = Principal::of(object)
+            && let Some(&principal) = by_name.get(&(principal.kind, &*principal.namespace, &*principal.name))
+        {
+            followers.entry(principal).or_default().push(id);
+        }
+    }
+    followers
 }

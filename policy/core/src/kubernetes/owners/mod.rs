@@ -2,6 +2,7 @@
 
 pub(crate) mod collector;
 pub(crate) mod graph;
+pub(crate) mod implied;
 mod queue;
 
 /// The two finalizers that belong to the collector.

@@ -2,6 +2,7 @@
 
 use super::numeric::labels::is_derived;
 use crate::framework::api::Level;
+use crate::framework::request::Context;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::json::{FieldPath, Json, quoted, write_separated};
@@ -9,6 +10,7 @@ use crate::kubernetes::affinity::{Strength, Term, TermKind, pod_terms};
 use crate::kubernetes::names::{LABEL_KEY_FORM, is_label_key};
 use crate::kubernetes::pod::Pod;
 use crate::kubernetes::selector::{Selector, Textual};
+use crate::kubernetes::version::Feature;
 use crate::kubernetes::workloads::PodLabels;
 use crate::text::{digest, suggest};
 
@@ -210,17 +212,27 @@ fn selector_for(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
         identity.retain(|label| !VOLATILE.contains(&label.key()) && !is_derived(label.key()));
     }
     if identity.is_empty() {
-        // A Job's name is not in its template yet, and a CronJob's Jobs have none so far.
-        let gets_job_name = review.controller().is_some_and(|controller| controller.pod_labels == PodLabels::JobName);
-        if gets_job_name || labels.get(JOB_NAME).is_set() {
-            return Ok(format!(r#""labelSelector":{{}},"matchLabelKeys":["{JOB_NAME}"]"#));
+        match labels.get(JOB_NAME).if_set() {
+            Some(job_name) => identity.push(job_name),
+            None => return selector_for_unlabelled(review, pod),
         }
-        let message = "no label tells which pods belong with this one".into();
-        return Err(Mistake::new(pod.annotations().get(MODE), message, "give the pod a label such as app"));
     }
     let mut selector = String::from(r#""labelSelector":{"matchLabels":{"#);
     write_separated(&mut selector, identity, |out, label| {
         out.extend([&quoted(label.key()), ":", &quoted(label.text())])
     });
     Ok(selector + "}}")
+}
+
+/// Only the pods of a Job can be told apart without a label in their template.
+fn selector_for_unlabelled(review: &Review<'_>, pod: Pod<'_>) -> Result<String, Mistake> {
+    let gets_job_name = review.controller().is_some_and(|controller| controller.pod_labels == PodLabels::JobName);
+    // In a cluster the template stays as it is, and each pod gets a term with its Job's name.
+    let keeps_label_keys = review.facts.version().has(Feature::MatchLabelKeysInPodAffinity)
+        || matches!(review.context, Context::Admission(_));
+    if gets_job_name && keeps_label_keys {
+        return Ok(format!(r#""labelSelector":{{}},"matchLabelKeys":["{JOB_NAME}"]"#));
+    }
+    let message = "no label tells which pods belong with this one".into();
+    Err(Mistake::new(pod.annotations().get(MODE), message, "give the pod a label such as app"))
 }

@@ -6,9 +6,11 @@ use crate::collections::Set;
 use crate::framework::api::Knowledge;
 use crate::framework::facts::{Facts, Unknown};
 use crate::kubernetes::api_resource::Scope;
+use crate::kubernetes::kinds;
 use crate::kubernetes::names::split_api_version;
 use crate::kubernetes::object::{Object, OwnerReference};
 use crate::kubernetes::owners::graph::{DuplicateUid, Graph, OwnerState};
+use crate::kubernetes::owners::implied::Principal;
 
 pub(super) enum Resolution<'a> {
     Owner(Rc<Object>),
@@ -54,8 +56,16 @@ pub(super) struct Ancestry<'a> {
     pub(super) gap: Option<Unknown<'a>>,
 }
 
+/// What a climb follows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Links {
+    OwnerReferences,
+    /// Those, and the deletes that Kubernetes makes without one.
+    AllDeletes,
+}
+
 /// Climbs from `start` until it has `limit` objects. A uid is visited once, and the first object with it stands.
-pub(super) fn climb<'a>(facts: &Facts<'a>, mut start: Vec<Rc<Object>>, limit: usize) -> Ancestry<'a> {
+pub(super) fn climb<'a>(facts: &Facts<'a>, mut start: Vec<Rc<Object>>, links: Links, limit: usize) -> Ancestry<'a> {
     let mut seen = Set::default();
     start.retain(|object| object.uid.is_empty() || seen.insert(object.uid.clone()));
     let mut ancestry = Ancestry { objects: start, gap: None };
@@ -64,6 +74,20 @@ pub(super) fn climb<'a>(facts: &Facts<'a>, mut start: Vec<Rc<Object>>, limit: us
         && let Some(object) = ancestry.objects.get(next).cloned()
     {
         next += 1;
+        if links == Links::AllDeletes
+    && let Some(principal) = Principal::of(&object)
+    && let Some(resource) = kinds::builtin("", principal.kind)
+    // The delete of a Node is never sent to a webhook.
+    && resource.scope == Scope::Namespaced
+        {
+            match facts.get(resource, &principal.namespace, &principal.name) {
+                Ok(Some(found)) if found.uid.is_empty() || seen.insert(found.uid.clone()) => {
+                    ancestry.objects.push(found)
+                }
+                Ok(_) => {}
+                Err(why) => ancestry.gap = Some(why),
+            }
+        }
         for reference in &object.owners {
             if seen.contains(&reference.uid) {
                 continue;

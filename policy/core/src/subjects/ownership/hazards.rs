@@ -1,6 +1,6 @@
 //! References that the API server takes, and that get an object silently collected or frozen.
 
-use super::ancestors::{Ancestry, Resolution, climb, resolve};
+use super::ancestors::{Ancestry, Links, Resolution, climb, resolve};
 use crate::collections::Set;
 use crate::framework::api::Level;
 use crate::framework::review::Review;
@@ -89,7 +89,8 @@ fn check_reference(review: &Review<'_>, json: Json<'_>) {
         // Nothing can refer to an object that the server is only now giving its uid.
         Resolution::Owner(_) if own_uid.is_empty() || (review.is_behind_server() && !review.old.is_set()) => {}
         Resolution::Owner(owner) => {
-            let Ancestry { objects: above, gap } = climb(review.facts, vec![owner], MAX_ANCESTORS);
+            let Ancestry { objects: above, gap } =
+                climb(review.facts, vec![owner], Links::OwnerReferences, MAX_ANCESTORS);
             if let Some(closing) =
                 above.iter().find(|ancestor| ancestor.owners.iter().any(|reference| &*reference.uid == own_uid))
             {

@@ -7,6 +7,7 @@ use crate::framework::loaded::Loaded;
 use crate::framework::objects::Objects;
 use crate::framework::requirements::api::{Operation, Webhook};
 use crate::framework::requirements::{Needs, builtin_collections, is_never_intercepted};
+use crate::kubernetes::owners::implied::FOLLOWING_KINDS;
 use crate::kubernetes::workloads::WORKLOADS;
 
 const OWNERS_CHANGE: &str = "object.metadata.?ownerReferences.orValue([]) != \
@@ -73,6 +74,12 @@ fn add_delete_checks(needs: &mut Needs<'_>, GuardedKinds { protected, owners }: 
             .required
             .warnings
             .push(format!("protect names {}, whose deletes are never sent to a webhook", unseen.plural));
+    }
+    for (follower, principal) in FOLLOWING_KINDS {
+        if protected.iter().any(|kind| kind.api_version == "v1" && kind.kind == follower) {
+            deleted
+                .extend(builtin_collections("", &[principal]).into_iter().filter(|kind| !is_never_intercepted(kind)));
+        }
     }
     needs.required.gets.extend(deleted.iter().cloned());
     needs.required.lists.extend(protected);

@@ -72,7 +72,9 @@ fn may<'a>(review: &Review<'a>, attributes: Attributes<'_>) -> Result<bool, Unkn
     if is_granted(review.facts.objects(), &question.user, &question.groups, attributes) {
         return Ok(true);
     }
-    Ok(review.facts.on_miss(|| Question::Access(question))?.is_some_and(|status| status.get("allowed").is_true()))
+    let kinds = ["ClusterRoleBinding", "ClusterRole", "RoleBinding", "Role"];
+    let gap = kinds.into_iter().find_map(|kind| review.facts.gap(rbac::GROUP, kind, namespace));
+    Ok(review.facts.on_miss(gap, || Question::Access(question))?.is_some_and(|status| status.get("allowed").is_true()))
 }
 
 /// Reports it if not.

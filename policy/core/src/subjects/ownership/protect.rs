@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::ancestors::{climb, graph_of};
+use super::ancestors::{Links, climb, graph_of};
 use super::settings::{is_protected, protections, protectors};
 use crate::collections::{Map, Set};
 use crate::framework::api::Level;
@@ -20,6 +20,7 @@ use crate::kubernetes::object::Object;
 use crate::kubernetes::owners::Propagation;
 use crate::kubernetes::owners::collector::{ClusterState, Ends, Lifecycle, Trigger, default_policy, simulate};
 use crate::kubernetes::owners::graph::{Graph, is_container};
+use crate::kubernetes::owners::implied::can_have_followers;
 use crate::text::listed;
 
 pub(crate) static PROTECTED: Rule = Rule {
@@ -82,7 +83,7 @@ fn check_delete(review: &Review<'_>) {
         refuse(format!("{target} is protected"), "take it out of the Policy's protect selector first", &[&target]);
     }
     let policy = requested_policy(review).unwrap_or_else(|| default_policy(&target));
-    if policy == Propagation::Orphan && !is_container(&target) {
+    if policy == Propagation::Orphan && !is_container(&target) && !can_have_followers(&target) {
         // A Policy can name a custom kind in ways that only its definition tells.
         let is_own_kind = |resource: &Resource| resource.group == review.group && resource.kind == review.kind;
         if let Err(why @ Unknown::LookupFailed(_)) = review.facts.resource(review.kind, is_own_kind) {
@@ -91,7 +92,7 @@ fn check_delete(review: &Review<'_>) {
         return;
     }
     let candidates = within_reach(review, &target);
-    let ancestry = climb(review.facts, candidates.objects, usize::MAX);
+    let ancestry = climb(review.facts, candidates.objects, Links::AllDeletes, usize::MAX);
     let graph = match graph_of(ancestry.objects, review.facts) {
         Ok(graph) => graph,
         Err(error) => return unchecked(Unknown::LookupFailed(review.facts.arena.alloc_str(&error.to_string()))),
@@ -178,7 +179,7 @@ fn check_owner_kinds(review: &Review<'_>) {
     let watched =
         protections(review.policies()).flat_map(|protection| protection.owner_kinds.iter().chain(&protection.kinds));
     let mut seen = Set::default();
-    let ancestry = climb(review.facts, vec![object], super::hazards::MAX_ANCESTORS);
+    let ancestry = climb(review.facts, vec![object], Links::OwnerReferences, super::hazards::MAX_ANCESTORS);
     for ancestor in ancestry.objects {
         for owner in ancestor
             .owners

@@ -1,6 +1,6 @@
 //! What is known about the classes of the cluster.
 
-use crate::framework::api::{Knowledge, Origin};
+use crate::framework::api::Origin;
 use crate::framework::facts::{Lookup, Unknown};
 use crate::framework::objects::Objects;
 use crate::framework::review::Review;
@@ -16,7 +16,7 @@ fn has_classes_from(review: &Review<'_>, origin: Origin) -> bool {
 /// Offline, whoever gives one class is taken to have given them all.
 fn absent_if_classes_are_known<'a>(review: &Review<'a>, why: Unknown<'a>) -> Lookup<'a, Class> {
     let known = has_classes_from(review, Origin::Bundle) || has_classes_from(review, Origin::Cluster);
-    if known && !review.is_behind_server() { Ok(None) } else { Err(why) }
+    if known && !review.is_behind_server() && matches!(why, Unknown::NotLoaded) { Ok(None) } else { Err(why) }
 }
 
 pub(super) fn find_class<'a>(review: &Review<'a>, name: &str) -> Lookup<'a, Class> {
@@ -43,7 +43,7 @@ pub(super) fn loaded_default(objects: &Objects) -> Option<Class> {
 pub(super) fn global_default<'a>(review: &Review<'a>) -> Lookup<'a, Class> {
     let loaded = loaded_default(review.facts.objects());
     // A watch delivers the system classes at least, so any class from the cluster means all of them.
-    if loaded.is_some() || review.facts.knowledge == Knowledge::Complete || has_classes_from(review, Origin::Cluster) {
+    if loaded.is_some() || has_classes_from(review, Origin::Cluster) {
         return Ok(loaded);
     }
     let Some(resource) = kinds::builtin(GROUP, KIND) else { return Ok(None) };
