@@ -46,6 +46,11 @@ impl Cluster {
     pub fn with_lookups(self, reading: Reading) -> Self {
         Self { lookups: Arc::new(reading), ..self }
     }
+
+    /// For a host's own objects, such as its registration.
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
 }
 
 /// kube itself would wait for minutes on a server that has stopped answering.
