@@ -37,6 +37,8 @@ pub fn search_path() -> OsString {
         Path::new(USHER).parent().unwrap().into(),
         tools.join("bin"),
         tools.join("kubernetes/bin"),
+        tools.join("oci/bin"),
+        tools.join("registry/usr/bin"),
         tools.join("python/bin"),
     ];
     std::env::join_paths(own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())))

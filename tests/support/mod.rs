@@ -7,4 +7,5 @@ pub mod https;
 pub mod kubewarden;
 pub mod objects;
 pub mod recorded;
+pub mod registry;
 pub mod webhook;
