@@ -17,15 +17,18 @@ mod verdict;
 
 use crate::engine::answers::GivenAnswers;
 use crate::engine::footprint::Footprint;
-use crate::engine::store::{BUNDLE_INVALID, Store};
+use crate::engine::store::{BUNDLE_INVALID, Role, Store};
 use crate::forecasts::delete::api::Preview;
 use crate::forecasts::placement::api::{PlaceOptions, Placements};
 use crate::forecasts::{delete, placement};
-use crate::framework::api::{Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
+use crate::framework::api::{
+    Failure, FailureCode, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo,
+};
 use crate::framework::facts::Facts;
 use crate::framework::report::Report;
 use crate::framework::requirements::api::{AdmissionRequirements, Deployment, GroupKind, Purpose, Reading};
-use crate::json::{self, Arena, FieldPath};
+use crate::json::{self, Arena, FieldPath, Json};
+use crate::kubernetes::names::split_api_version;
 use crate::kubernetes::owners::Propagation;
 use crate::kubernetes::selector;
 
@@ -87,7 +90,8 @@ impl Engine {
         let mut matches = Vec::new();
         for (index, bytes) in (0..).zip(objects) {
             self.arena.reset();
-            if selector.matches(&json::parse(&self.arena, bytes.as_ref())?.at(&["metadata", "labels"])) {
+            let object = json::parse(&self.arena, bytes.as_ref())?;
+            if selector.matches(&object.at(&["metadata", "labels"])) && !is_cluster_info(object) {
                 matches.push(index);
             }
         }
@@ -101,6 +105,13 @@ impl Engine {
             manifests.iter().map(|bytes| json::parse(&self.arena, bytes.as_ref())).collect::<Result<Vec<_>, _>>()?;
         let answers = GivenAnswers::new(&[]);
         let facts = self.facts(Options::offline(options.complete).knowledge, &answers);
+        // The pods of any namespace take up room.
+        for kind in ["Node", "Pod"] {
+            if let Some(reason) = facts.gap("", kind, "") {
+                let message = format!("cannot tell where pods fit, since not every {kind} could be read: {reason}");
+                return Err(Failure::new(FailureCode::InvalidCluster, message));
+            }
+        }
         let admitted = manifests.into_iter().map(|manifest| admit::admit(&facts, manifest, &options.namespace));
         placement::place(&facts, self.store.scheduling()?, admitted, options)
     }
@@ -161,4 +172,10 @@ impl Engine {
     fn facts<'a>(&'a self, knowledge: Knowledge, answers: &'a GivenAnswers<'_>) -> Facts<'a> {
         Facts { loaded: &self.store.loaded, knowledge, arena: &self.arena, answers }
     }
+}
+
+/// It describes a snapshot, and is no object of the cluster.
+fn is_cluster_info(object: Json<'_>) -> bool {
+    let group = split_api_version(object.get("apiVersion").text()).0;
+    matches!(Role::of(group, object.get("kind").text()), Role::ClusterInfo)
 }

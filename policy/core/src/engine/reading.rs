@@ -3,6 +3,7 @@
 use crate::framework::requirements::api::{FieldFilter, GroupKind, Keys, KindFields, Purpose, Reading};
 use crate::kubernetes::workloads::{WORKLOADS, Workload};
 use crate::kubernetes::{priority_class, rbac};
+use crate::subjects::preset;
 
 /// Every other annotation goes: `kubectl.kubernetes.io/last-applied-configuration` holds a Secret's data.
 const KEPT_ANNOTATIONS: &[&str] = &[
@@ -34,13 +35,10 @@ pub(super) fn for_purpose(purpose: Purpose) -> Reading {
 
 /// The kinds that make up a policy, and the namespaces that it selects among.
 fn policy_inputs() -> Vec<KindFields> {
-    vec![
-        whole("", "Namespace"),
-        whole(priority_class::GROUP, priority_class::KIND),
-        whole("settings.k8s.io", "PodPreset"),
-        whole("usher.dev", "ClusterPodPreset"),
-        whole("usher.dev", "Policy"),
-    ]
+    let mut kinds = vec![whole("", "Namespace"), whole(priority_class::GROUP, priority_class::KIND)];
+    kinds.extend(preset::GROUPS.map(|group| whole(group, "PodPreset")));
+    kinds.extend([whole("usher.dev", "ClusterPodPreset"), whole("usher.dev", "Policy")]);
+    kinds
 }
 
 fn admission_inputs() -> Vec<KindFields> {

@@ -1,7 +1,7 @@
 //! What a host tells of the cluster's version, and of what it could not read.
 
 use serde_json::{Value, json};
-use usher_core::{FailureCode, Origin, Phase};
+use usher_core::{FailureCode, Origin, Phase, PlaceOptions};
 
 use crate::fixtures::*;
 use crate::recorded::bytes;
@@ -61,4 +61,22 @@ fn the_shorthand_on_a_job_without_labels_needs_no_match_label_keys_on_1_30() {
         pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED],
         json!([{"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": labels}}])
     );
+}
+
+#[test]
+fn it_is_no_object_to_select() {
+    let objects = bytes(&[info(json!({})), pod(json!({}))]);
+    assert_eq!(Usher::new(&[]).engine.select("!absent", &objects).unwrap(), [1]);
+}
+
+#[test]
+fn pods_are_not_placed_among_pods_or_nodes_that_could_not_be_read() {
+    for kind in ["Pod", "Node"] {
+        let gap = json!({"kind": kind, "exceptNamespaces": ["default"], "reason": "forbidden"});
+        let node = object("v1", "Node", "a", json!({"status": {"allocatable": {"pods": "9"}}}));
+        let mut usher = Usher::new(&[]).with(Origin::Cluster, &[node, info(json!({"unknown": [gap]}))]);
+        let options = PlaceOptions { namespace: "default".into(), complete: true, independent: false, details: false };
+        let failure = usher.engine.place(&bytes(&[pod(json!({}))]), &options).unwrap_err();
+        assert!(failure.message.ends_with(&format!("not every {kind} could be read: forbidden")), "{failure:?}");
+    }
 }
