@@ -246,3 +246,19 @@ cases:
     oldObject: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {numericLabels: [{key: tier, max: 9}]}}
     object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {numericLabels: [{key: tier, max: 9}]}}
     expect: {allowed: true, rules: []}
+
+  - name: affinity-field-dropped fails
+    cluster: [{apiVersion: usher.dev/v1alpha1, kind: ClusterInfo, metadata: {name: cluster}, kubernetesVersion: v1.30.9}]
+    object: &by-label-keys
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: app, labels: {job: a}}
+      spec:
+        containers: [{name: app, image: app}]
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}, matchLabelKeys: [job]}]
+    expect: {allowed: true, rules: [affinity-field-dropped]}
+  - name: affinity-field-dropped passes
+    object: *by-label-keys
+    expect: {allowed: true, rules: []}

@@ -114,3 +114,19 @@ cases:
     operation: CREATE
     object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: tenants}, spec: {rules: {owner-cycle: warn}}}
     expect: {allowed: true, rules: []}
+
+  - name: policy-unknown-name fails
+    bundle: [{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: critical}, value: 1}]
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {priority: {qos: [{classes: [critcal], allowed: [Guaranteed]}]}}}
+    expect: {allowed: true, rules: [policy-unknown-name]}
+  - name: policy-unknown-name passes
+    bundle: [{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: critical}, value: 1}]
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {priority: {qos: [{classes: [critical], allowed: [Guaranteed]}]}}}
+    expect: {allowed: true, rules: []}
+
+  - name: policy-shadowed fails
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {priority: {namespaces: [{selector: {}, allowed: []}, {names: [shop], allowed: []}]}}}
+    expect: {allowed: true, rules: [policy-shadowed]}
+  - name: policy-shadowed passes
+    object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {priority: {namespaces: [{names: [shop], allowed: []}, {selector: {}, allowed: []}]}}}
+    expect: {allowed: true, rules: []}

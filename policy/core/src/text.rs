@@ -44,3 +44,13 @@ pub(crate) fn digest(text: &str) -> String {
     let hash = xxhash_rust::xxh64::xxh64(text.as_bytes(), 0);
     (0..16).rev().filter_map(|place| char::from_digit((hash >> (place * 4)) as u32 & 15, 16)).collect()
 }
+
+/// The text with its control characters written as escapes, such as `\n`.
+pub(crate) fn one_line(text: String) -> String {
+    if !text.contains(char::is_control) {
+        return text;
+    }
+    let escaped =
+        |letter: char| if letter.is_control() { letter.escape_default().collect() } else { String::from(letter) };
+    text.chars().map(escaped).collect()
+}

@@ -36,6 +36,7 @@ fn run(review: &Review<'_>, form: Changes) -> Option<String> {
             registry::run(DELETE_CHECKS, review);
             return None;
         }
+        (Operation::UpdateStatus, Context::Admission(phase)) => return run_on_status(review, phase, form),
         (_, Context::Admission(phase)) => phase,
         (_, Context::Manifest | Context::Fragment | Context::Stored) => Phase::Both,
     };
@@ -70,6 +71,16 @@ fn run(review: &Review<'_>, form: Changes) -> Option<String> {
     changes
 }
 
+fn run_on_status(review: &Review<'_>, phase: Phase, form: Changes) -> Option<String> {
+    if phase != Phase::Validate {
+        registry::run(registry::STATUS_MUTATIONS, review);
+    }
+    if phase != Phase::Mutate {
+        registry::run(registry::STATUS_CHECKS, review);
+    }
+    changes(review, form)
+}
+
 fn changes(review: &Review<'_>, form: Changes) -> Option<String> {
     if !review.editor.has_edits() {
         return None;
@@ -86,7 +97,9 @@ fn changes(review: &Review<'_>, form: Changes) -> Option<String> {
 
 /// Judges the old object of an update too, if anything depends on that.
 fn ratcheting(review: &Review<'_>, violations: &[Violation]) -> Ratcheting {
-    if review.operation != Operation::Update || !violations.iter().any(|violation| violation.rule.is_added()) {
+    if !matches!(review.operation, Operation::Update | Operation::UpdateStatus)
+        || !violations.iter().any(|violation| violation.rule.is_added())
+    {
         return Ratcheting::None;
     }
     let before = Review::new(Request { object: review.old, old: Json::default(), ..review.request }, review.facts);

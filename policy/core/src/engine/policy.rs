@@ -3,6 +3,7 @@
 use crate::framework::api::Level;
 use crate::framework::policy::exemption::{self, Exemption};
 use crate::framework::policy::fields::{check_version, rule_level};
+use crate::framework::policy::names::check_namespaces;
 use crate::framework::policy::{GROUP, Policies, Policy, Section};
 use crate::framework::report::{Report, RuleReport};
 use crate::framework::review::Review;
@@ -46,6 +47,11 @@ fn check(review: &Review<'_>) {
     // One that is stored but invalid must still be able to lose a finalizer.
     if review.is(GROUP, "Policy") && !review.leaves_spec_alone() {
         read(review.object, review.policies(), &review.report);
+        review
+            .policy_spec()
+            .get("exemptions")
+            .items()
+            .for_each(|entry| check_namespaces(review, entry.get("namespaces")));
     }
 }
 

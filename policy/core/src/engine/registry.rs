@@ -34,6 +34,10 @@ pub(super) static CHECKS: Stage = &[
 pub(super) static FRAGMENT_STEPS: Stage =
     &[priority::FRAGMENT_MUTATIONS, affinity::FRAGMENT_STEPS, priority::FRAGMENT_CHECKS];
 
+/// Those that a write to `pods/status` could otherwise get past.
+pub(super) static STATUS_MUTATIONS: Stage = &[affinity::STATUS_MUTATIONS];
+pub(super) static STATUS_CHECKS: Stage = &[affinity::STATUS_CHECKS];
+
 pub(super) static DELETE_CHECKS: Stage = &[priority::DELETE_CHECKS, ownership::DELETE_CHECKS];
 
 pub(super) fn run(stage: Stage, review: &Review<'_>) {

@@ -14,6 +14,9 @@ pub(crate) fn from_admission<'a>(review: Json<'a>, phase: Phase) -> Result<Reque
     let (object, old) = (request.get("object").into_top(), request.get("oldObject").into_top());
     let operation = match request.get("operation").text() {
         "" => return Err(Failure::input("not an AdmissionReview: it has no request.operation")),
+        "UPDATE" if request.get("subResource").text() == "status" && type_of(object) == ("", "v1", "Pod") => {
+            Operation::UpdateStatus
+        }
         _ if request.get("subResource").non_empty().is_some() => Operation::Other,
         "CREATE" => Operation::Create,
         "UPDATE" => Operation::Update,

@@ -7,6 +7,8 @@ use crate::framework::policy::exemption::ExemptionSubject;
 use crate::framework::report::{Certainty, Violation};
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule};
+use crate::kubernetes::pod::Pod;
+use crate::subjects::affinity::rollout::STALL;
 
 pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
@@ -30,7 +32,15 @@ pub(super) fn of(
     let (mut denials, mut warnings) = (0, 0);
     for mut violation in violations {
         let EffectiveLevel { level, exempted_for } = level_of(review, &mut violation);
-        let lenient = violation.certainty == Certainty::Advisory || ratcheting.spares(&violation, review.object);
+        let is_spared = ratcheting.spares(&violation, review.object);
+        let lenient = violation.certainty == Certainty::Advisory || is_spared;
+        if is_spared && level == Level::Deny && refuses_new_pods(review, &violation) {
+            violation.message = format!("no new pod of this workload will be admitted: {}", violation.message);
+        }
+        let is_repeat = |earlier: &Finding| earlier.rule == UNCHECKED.id && earlier.message == violation.message;
+        if violation.rule.is(&UNCHECKED) && findings.iter().any(is_repeat) {
+            continue;
+        }
         let severity = |level| if level == Level::Deny && !lenient { Severity::Deny } else { Severity::Warn };
         if level != Level::Ignore {
             let count = if severity(level) == Severity::Deny { &mut denials } else { &mut warnings };
@@ -81,11 +91,23 @@ fn level_of<'a>(review: &Review<'a>, violation: &mut Violation) -> EffectiveLeve
     }
 }
 
+fn template_of<'a>(review: &Review<'a>, violation: &Violation) -> Option<Pod<'a>> {
+    review
+        .pods
+        .iter()
+        .copied()
+        .find(|pod| pod.is_template && violation.path.pointer.starts_with(&pod.top.path().pointer))
+}
+
+/// Whether the pods of a template will have its violation too. A stalled rollout is the workload's alone.
+fn refuses_new_pods(review: &Review<'_>, violation: &Violation) -> bool {
+    violation.certainty == Certainty::Full && !violation.rule.is(&STALL) && template_of(review, violation).is_some()
+}
+
 fn exemption_subject<'a>(review: &Review<'a>, violation: &Violation) -> ExemptionSubject<'a> {
     let metadata = review.subject().get("metadata");
     let namespace = review.home_namespace();
-    match review.pods.iter().find(|pod| pod.is_template && violation.path.pointer.starts_with(&pod.top.path().pointer))
-    {
+    match template_of(review, violation) {
         // Controllers will create these pods, not the user.
         Some(template) => ExemptionSubject { namespace, labels: template.labels(), user: Default::default() },
         None => ExemptionSubject { namespace, labels: metadata.get("labels"), user: review.user },

@@ -205,9 +205,11 @@ impl From<crate::json::SyntaxError> for Failure {
 
 impl Finding {
     /// The finding as one line: rule, field, cause and remedy.
+    ///
+    /// Control characters are escaped, since the API server drops a warning that holds one.
     pub fn line(&self) -> String {
         let separator = if self.path.is_empty() { "" } else { ": " };
-        ["[", &self.rule, "] ", &self.path, separator, &self.message, "; ", &self.help].concat()
+        crate::text::one_line(["[", &self.rule, "] ", &self.path, separator, &self.message, "; ", &self.help].concat())
     }
 }
 

@@ -8,7 +8,9 @@ pub(crate) enum Operation {
     Create,
     Update,
     Delete,
-    /// CONNECT, or anything on a subresource. No rule covers it.
+    /// Of `pods/status`, which can change a pod's labels too.
+    UpdateStatus,
+    /// CONNECT, or anything on another subresource. No rule covers it.
     Other,
 }
 

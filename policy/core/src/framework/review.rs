@@ -12,7 +12,7 @@ use super::rule::Rule;
 use crate::json::{Editor, FieldPath, Json};
 use crate::kubernetes::object::{LabelSet, NAMESPACE_NAME_LABEL};
 use crate::kubernetes::pod::Pod;
-use crate::kubernetes::selector::Selector;
+use crate::kubernetes::selector::{Requirement, Selector};
 use crate::kubernetes::workloads::{Controller, Workload};
 
 /// What a rule sees. It reads as its [`Request`].
@@ -104,7 +104,9 @@ impl<'a> Review<'a> {
 
     /// Whether a selector picks the request's namespace. Its labels are looked up only if they matter.
     pub(crate) fn namespace_matches(&self, selector: &Selector) -> Result<bool, Unknown<'a>> {
-        if selector.0.iter().any(|requirement| &*requirement.key != NAMESPACE_NAME_LABEL)
+        let is_by_name = |requirement: &&Requirement<_>| &*requirement.key == NAMESPACE_NAME_LABEL;
+        if selector.0.iter().any(|requirement| !is_by_name(&requirement))
+            && selector.0.iter().filter(is_by_name).all(|requirement| requirement.test.passes(Some(self.namespace)))
             && let Some(namespace) = self.facts.get_builtin("", "Namespace", self.namespace)?
         {
             return Ok(selector.matches(&namespace.labels));
@@ -137,8 +139,14 @@ impl<'a> Review<'a> {
             }
             Unknown::NotLoaded => ("usher was not told", "give it with --cluster or --live, or say --complete"),
         };
-        let message = format!("cannot check {what} for {}: {cause}", rule.id);
+        // It names no rule, so that all the rules that miss one fact say the same.
+        let message = format!("cannot check {what}: {cause}");
         self.report.push(Violation::new(rule, path, message, help).unchecked());
+    }
+
+    /// Reports that a rule depends on the labels of the request's namespace, which are not known.
+    pub(crate) fn unchecked_namespace(&self, rule: &'static Rule, path: FieldPath, why: Unknown<'_>) {
+        self.unchecked(rule, path, format_args!("the labels of namespace {:?}", self.namespace), why);
     }
 
     pub(crate) fn explains(&self) -> bool {

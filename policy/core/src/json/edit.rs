@@ -32,6 +32,13 @@ pub(crate) struct Editor<'a> {
     log: RefCell<Log<'a>>,
 }
 
+impl Json<'_> {
+    /// Whether an [`Editor`] put this value there.
+    pub(crate) fn is_edited(self) -> bool {
+        self.0.is_some_and(|node| node.state.get() != State::Parsed)
+    }
+}
+
 impl<'a> Editor<'a> {
     pub(crate) fn new(arena: &'a Arena) -> Self {
         Self { arena, log: RefCell::default() }

@@ -4,6 +4,7 @@
 mod admission;
 mod cluster_info;
 mod fixtures;
+mod guards;
 mod implied_deletes;
 mod loading;
 mod lowering;

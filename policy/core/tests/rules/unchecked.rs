@@ -44,7 +44,7 @@ fn a_cycle_that_could_close_above_the_known_owners_is_unchecked() {
     let mut usher = Usher::new(&[]).with(Origin::Cluster, &[owned_by("b", "c")]).knowing(Knowledge::Partial);
     let verdict = usher.check(&owned_by("a", "b"));
     assert_eq!(found(&verdict), ["Warn unchecked"]);
-    assert!(verdict.findings[0].message.contains("owner-cycle"));
+    assert!(verdict.findings[0].message.contains("the owners above"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub(crate) mod exemption;
 pub(crate) mod fields;
+pub(crate) mod names;
 
 use std::any::Any;
 use std::rc::Rc;

@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::kubernetes::pod::Pod;
 use crate::kubernetes::workloads::Rollout;
 
-static STALL: Rule = Rule {
+pub(crate) static STALL: Rule = Rule {
     id: "affinity-rollout",
     authority: Authority::Added(Level::Warn),
     summary: "Hard anti-affinity can stall a rolling update.",

@@ -11,6 +11,7 @@ use crate::kubernetes::affinity::{PREFERRED, REQUIRED, Strength, Term, node_affi
 use crate::kubernetes::names::{DNS_LABEL_FORM, DNS_SUBDOMAIN_FORM, is_dns_label, is_dns_subdomain};
 use crate::kubernetes::pod::Pod;
 use crate::kubernetes::selector::{Comparison, Textual};
+use crate::kubernetes::version::Feature;
 use crate::text::suggest;
 
 static INVALID: Rule = Rule {
@@ -34,7 +35,9 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
     check_node_affinity(pod, invalid, selectors);
     for term in pod_terms(pod) {
         check_pod_term(term, invalid, selectors);
-        check_label_keys(review, pod, term.json, invalid);
+        if review.facts.version().has(Feature::MatchLabelKeysInPodAffinity) {
+            check_label_keys(review, pod, term.json, invalid);
+        }
     }
     let mut seen = Set::default();
     for constraint in pod.spec.get("topologySpreadConstraints").items() {

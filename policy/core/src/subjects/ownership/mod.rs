@@ -2,6 +2,7 @@
 
 pub(crate) mod ancestors;
 mod hazards;
+mod names;
 pub(crate) mod needs;
 pub(crate) mod permission;
 mod protect;
@@ -10,5 +11,6 @@ mod validate;
 
 use crate::framework::rule::Step;
 
-pub(crate) static CHECKS: &[&Step] = &[&validate::STEP, &hazards::STEP, &permission::STEP, &protect::OWNERS_STEP];
+pub(crate) static CHECKS: &[&Step] =
+    &[&validate::STEP, &hazards::STEP, &permission::STEP, &protect::OWNERS_STEP, &names::STEP];
 pub(crate) static DELETE_CHECKS: &[&Step] = &[&protect::DELETE_STEP];

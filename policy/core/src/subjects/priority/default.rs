@@ -5,7 +5,7 @@
 
 use super::lookup::{find_class, is_global_default};
 use super::resolve::{CLASS_FIELD, FILLED_FIELDS, fill};
-use super::settings::PrioritySettings;
+use super::settings::{NamespaceEntry, PrioritySettings};
 use crate::framework::api::Level;
 use crate::framework::facts::Unknown;
 use crate::framework::request::Context;
@@ -47,12 +47,7 @@ fn apply<'a>(review: &Review<'a>, pod: Pod<'a>) {
     let defaults = match defaults_for(review) {
         Ok(defaults) => defaults,
         Err(why) => {
-            return review.unchecked(
-                &UNUSABLE,
-                path(),
-                format_args!("the labels of namespace {:?}", review.namespace),
-                why,
-            );
+            return review.unchecked_namespace(&UNUSABLE, path(), why);
         }
     };
     let name = match defaults[..] {
@@ -88,10 +83,15 @@ fn apply<'a>(review: &Review<'a>, pod: Pod<'a>) {
     review.note(|| format!("the default class of namespace {:?} is {name:?}", review.namespace));
 }
 
-fn defaults_for<'a>(review: &Review<'a>) -> Result<Vec<&'a str>, Unknown<'a>> {
+pub(super) fn defaults_for<'a>(review: &Review<'a>) -> Result<Vec<&'a str>, Unknown<'a>> {
     let mut defaults = Vec::new();
     for found in review.policies().sections::<PrioritySettings>().filter(|found| found.section.has_defaults()) {
-        defaults.extend(found.section.entry_for(review)?.and_then(|entry| entry.default.as_deref()));
+        let default = |entry: Option<&'a NamespaceEntry>| entry?.default.as_deref();
+        let entry = found.section.entry_for(review).or_else(|why| match found.section.possible_entries(review)[..] {
+            [first, ref others @ ..] if others.iter().all(|&other| default(other) == default(first)) => Ok(first),
+            _ => Err(why),
+        });
+        defaults.extend(default(entry?));
     }
     defaults.sort_unstable();
     defaults.dedup();

@@ -1,12 +1,14 @@
 //! Retiring a class safely: deprecation, deletion, and pods left with an old value.
 
 use super::class;
+use super::class_use::ClassUse;
 use super::lookup::find_class;
-use super::resolve::CLASS_FIELD;
+use super::settings::PrioritySettings;
 use crate::framework::api::Level;
 use crate::framework::facts::Unknown;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
+use crate::json::FieldPath;
 use crate::kubernetes::kinds;
 use crate::kubernetes::object::{Body, Object};
 use crate::kubernetes::pod::Pod;
@@ -36,21 +38,47 @@ static STALE: Rule = Rule {
 pub(super) static IN_USE: Rule = Rule {
     id: "priority-class-in-use",
     authority: Authority::Added(Level::Warn),
-    summary: "A class is deleted while pods still use it.",
-    explanation: "The pods keep running, but their controllers can no longer replace them. Annotate the class \
-        usher.dev/deprecated, move the workloads, and delete it last.",
+    summary: "A class is deleted while pods use it, or is retired while a Policy names it as a default.",
+    explanation: "The pods keep running, but their controllers can no longer replace them. Where the class is a \
+        namespace's default, every new pod without a class is refused. Change the Policy's default, annotate the \
+        class usher.dev/deprecated, move the workloads, and delete it last.",
 };
 
 pub(crate) static POD_STEP: Step = Step { rules: &[&DEPRECATED, &STALE], run: Run::NewPod(check_pod) };
 pub(crate) static DELETE_STEP: Step = Step { rules: &[&IN_USE, &class::INVALID], run: Run::Object(check_delete) };
 
+pub(crate) static CLASS_STEP: Step = Step { rules: &[], run: Run::Object(check_deprecation) };
+
+fn check_deprecation(review: &Review<'_>) {
+    if !review.is(priority_class::GROUP, priority_class::KIND) {
+        return;
+    }
+    let metadata = review.object.get("metadata");
+    let advice = metadata.at(&["annotations", ANNOTATION]);
+    if advice.as_str().is_some_and(|advice| advice != "false") && review.policies().level(&DEPRECATED) == Level::Deny {
+        check_not_a_default(review, metadata.get("name").text(), advice.path());
+    }
+}
+
+fn check_not_a_default(review: &Review<'_>, class: &str, path: FieldPath) {
+    let sections = review.policies().sections::<PrioritySettings>();
+    let naming =
+        sections.filter(|found| found.section.namespaces.iter().any(|entry| entry.default.as_deref() == Some(class)));
+    let policies = listed(naming.map(|found| format!("{:?}", found.policy.name)), 5);
+    if !policies.is_empty() {
+        let message = format!(
+            "class {class:?} is a default in Policy {policies}, so new pods that rely on the default will be refused"
+        );
+        review.report.add(&IN_USE, path, message, "give those namespaces another default first");
+    }
+}
+
 fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let Some(name) = pod.class_name() else { return };
-    let path = || pod.spec.path_to(CLASS_FIELD);
+    let Some(used @ ClassUse { name, .. }) = ClassUse::in_spec(pod.spec) else { return };
     let class = match find_class(review, name) {
         Ok(class) => class,
         Err(why @ Unknown::LookupFailed(_)) if review.is_behind_server() => {
-            return review.unchecked(&DEPRECATED, path(), format_args!("PriorityClass {name:?}"), why);
+            return review.unchecked(&DEPRECATED, used.path(), format_args!("PriorityClass {name:?}"), why);
         }
         // Offline, a class that was not given has drawn its own warning.
         Err(_) => return,
@@ -61,7 +89,7 @@ fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
     let advice = class.as_ref().and_then(|class| class.annotations.get(ANNOTATION)).map(|value| &**value);
     if let Some(advice) = advice.filter(|&advice| advice != "false") {
         let help = if matches!(advice, "" | "true") { "use another class" } else { advice };
-        review.report.add(&DEPRECATED, path(), format!("class {name:?} is deprecated and takes no new pods"), help);
+        review.report.push(used.violation(review, &DEPRECATED, "is deprecated and takes no new pods", help));
     }
 }
 
@@ -93,6 +121,7 @@ fn check_delete(review: &Review<'_>) {
     if !review.is_enabled(&IN_USE) {
         return;
     }
+    check_not_a_default(review, name.text(), name.path());
     let Some(pods) = kinds::builtin("", "Pod") else { return };
     let listing = review.facts.list(pods, "", &Selector::everything());
     let uses_class = |object: &&std::rc::Rc<Object>| matches!(&object.body, Body::Pod(pod) if pod.class.as_deref() == Some(name.text()));

@@ -1,10 +1,10 @@
 //! Classes that are limited to some QoS classes.
 
-use super::resolve::CLASS_FIELD;
+use super::class_use::ClassUse;
 use super::settings::PrioritySettings;
 use crate::framework::api::Level;
 use crate::framework::policy::InPolicy;
-use crate::framework::report::Violation;
+
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::kubernetes::pod::Pod;
@@ -23,7 +23,7 @@ pub(super) static QOS: Rule = Rule {
 pub(crate) static STEP: Step = Step { rules: &[&QOS], run: Run::NewPod(check) };
 
 fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let Some(name) = pod.class_name() else { return };
+    let Some(used @ ClassUse { name, .. }) = ClassUse::in_spec(pod.spec) else { return };
     let sections = review.policies().sections::<PrioritySettings>();
     let entries = sections.clone().flat_map(|found| &found.section.qos).filter(|entry| entry.classes.contains(name));
     if entries.clone().next().is_none() {
@@ -44,10 +44,10 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
     };
     let allowed = allowed.into_iter().map(Qos::name).collect::<Vec<_>>().join(" or ");
     let allowed = if allowed.is_empty() { "no" } else { &allowed };
-    let message = format!("class {name:?} is for {allowed} pods, and this one is {}", qos.name());
+    let fault = format!("is for {allowed} pods, and this one is {}", qos.name());
     let objects = |found: &InPolicy<'_, PrioritySettings>| {
         found.section.qos.iter().any(|entry| entry.classes.contains(name) && !entry.allowed.contains(&qos))
     };
-    let violation = Violation::new(&QOS, pod.spec.path_to(CLASS_FIELD), message, help).offending([name, qos.name()]);
+    let violation = used.violation(review, &QOS, &fault, help).offending([name, qos.name()]);
     review.report.push(violation.raised_by(sections.filter(objects).map(|found| found.policy)));
 }

@@ -1,9 +1,9 @@
 //! The API server's Priority plugin: a pod's class becomes its value, once, at creation.
 
-use super::allowed::NOT_ALLOWED;
+use super::allowed::{NOT_ALLOWED, has_allow_list};
 use super::class::check_preemption_policy;
 use super::lookup::{class_names, find_class, global_default};
-use super::settings::PrioritySettings;
+
 use crate::framework::facts::Unknown;
 use crate::framework::request::Context;
 use crate::framework::review::Review;
@@ -57,11 +57,9 @@ fn resolve<'a>(review: &Review<'a>, pod: Pod<'a>) {
 
 /// The server will give a template's pods the default, and the checks must see them so.
 fn assume_global_default<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let has_allow_list =
-        || review.policies().sections::<PrioritySettings>().any(|found| found.section.has_allow_list());
     match global_default(review) {
         Ok(Some(default)) => review.editor.set_text(pod.spec, CLASS_FIELD, &default.name),
-        Err(why @ Unknown::LookupFailed(_)) if has_allow_list() => {
+        Err(why @ Unknown::LookupFailed(_)) if has_allow_list(review.policies()) => {
             review.unchecked(&NOT_ALLOWED, pod.spec.path_to(CLASS_FIELD), "which class is the global default", why);
         }
         Ok(None) | Err(_) => {}

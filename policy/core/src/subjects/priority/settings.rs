@@ -92,16 +92,28 @@ impl PrioritySettings {
     /// The first entry that matches the request's namespace.
     pub(super) fn entry_for<'a>(&self, review: &Review<'a>) -> Result<Option<&NamespaceEntry>, Unknown<'a>> {
         for entry in &self.namespaces {
-            let selected = |selector| review.namespace_matches(selector);
-            if entry.names.contains(review.namespace) || entry.selector.as_ref().map_or(Ok(false), selected)? {
+            if entry.matches(review)? {
                 return Ok(Some(entry));
             }
         }
         Ok(None)
     }
+
+    /// Each answer that [`Self::entry_for`] could give once the namespace's labels are known.
+    pub(super) fn possible_entries(&self, review: &Review<'_>) -> Vec<Option<&NamespaceEntry>> {
+        let certain = self.namespaces.iter().position(|entry| matches!(entry.matches(review), Ok(true)));
+        let earlier = self.namespaces.iter().take(certain.unwrap_or(usize::MAX));
+        let undecided = earlier.filter(|entry| entry.matches(review).is_err()).map(Some);
+        undecided.chain([certain.and_then(|index| self.namespaces.get(index))]).collect()
+    }
 }
 
 impl NamespaceEntry {
+    fn matches<'a>(&self, review: &Review<'a>) -> Result<bool, Unknown<'a>> {
+        let selected = |selector| review.namespace_matches(selector);
+        Ok(self.names.contains(review.namespace) || self.selector.as_ref().map_or(Ok(false), selected)?)
+    }
+
     fn read(json: Json<'_>, report: RuleReport<'_>) -> Self {
         let entry = Self {
             names: names(json.get("names"), report),
