@@ -6,7 +6,7 @@ pub use crate::bindings::requirements::{
     Operation, Purpose, Reading, Webhook,
 };
 pub use crate::{Collection, Failure, Phase};
-use crate::{Error, Runtime, first_release};
+use crate::{Error, RuleInfo, Runtime, first_release};
 
 /// For a module without the interface `requirements`, these answer from [`first_release`].
 impl Runtime {
@@ -33,6 +33,14 @@ impl Runtime {
     pub fn manifest_kinds(&self) -> Result<Vec<GroupKind>, Error> {
         match self.call_optional::<Requirements, _>(|module, store| module.call_manifest_kinds(store)) {
             Err(Error::MissingInterface { .. }) => Ok(first_release::manifest_kinds()),
+            answer => answer,
+        }
+    }
+
+    /// The rule for what could not be checked, with its level in a namespace.
+    pub fn unchecked_rule(&self, namespace: &str) -> Result<RuleInfo, Error> {
+        match self.call_optional::<Requirements, _>(|module, store| module.call_unchecked_rule(store, namespace)) {
+            Err(Error::MissingInterface { .. }) => Ok(first_release::unchecked_rule()),
             answer => answer,
         }
     }

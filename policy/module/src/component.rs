@@ -127,6 +127,10 @@ impl requirements::Guest for Usher {
     fn manifest_kinds() -> Vec<GroupKind> {
         Engine::manifest_kinds()
     }
+
+    fn unchecked_rule(namespace: String) -> RuleInfo {
+        ENGINE.with_borrow(|engine| engine.unchecked_rule(&namespace))
+    }
 }
 
 /// Converts a WIT enum into the core's enum of the same name and cases.

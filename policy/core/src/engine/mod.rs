@@ -13,6 +13,7 @@ mod registry;
 mod request;
 mod requirements;
 mod store;
+mod unchecked;
 mod verdict;
 
 use crate::engine::answers::GivenAnswers;
@@ -159,6 +160,11 @@ impl Engine {
     /// The kinds that [`Engine::load`] takes from the manifests under review.
     pub fn manifest_kinds() -> Vec<GroupKind> {
         store::manifest_kinds()
+    }
+
+    /// The rule for what could not be checked, with its level in a namespace.
+    pub fn unchecked_rule(&self, namespace: &str) -> RuleInfo {
+        unchecked::rule_in(&self.store.loaded, namespace)
     }
 
     /// Every rule, in the order of their ids.
