@@ -28,3 +28,16 @@ pub const ALIAS_BYTES: usize = 16 * MIB;
 
 /// The text of one JSON Patch.
 pub const PATCH_BYTES: usize = 8 * MIB;
+
+/// Whether JSON text has more keys and values than `limit`, counted as for [`VALUES`]. It builds nothing.
+///
+/// ```
+/// use usher_manifest::limits::has_more_values_than;
+///
+/// assert!(has_more_values_than(br#"{"a":[1,"b,c"]}"#, 4));
+/// assert!(!has_more_values_than(br#"{"a":[1,"b,c"]}"#, 5));
+/// ```
+pub fn has_more_values_than(json: &[u8], limit: usize) -> bool {
+    let mut values = crate::parse::json::tokens(json).filter(|(first, _)| !matches!(first, b'}' | b']'));
+    json.len() > limit && values.nth(limit).is_some()
+}

@@ -92,6 +92,26 @@ fn an_endless_document_is_given_up_where_it_starts() {
 }
 
 #[test]
+fn a_large_list_is_given_up_soon_after_an_item_that_cannot_be_read() {
+    let item = format!("- kind: A\n  a: {}\n", "x".repeat(1 << 16));
+    let items = |bytes: usize| item.repeat(bytes / item.len());
+    for (bytes_before, mistake, cause) in [
+        (0, "- {kind: A, b: *shared}\n", "another's anchor"),
+        (DOCUMENT_BYTES * 3 / 2, "- {kind: A, b: *shared}\n", "another's anchor"),
+        (0, "- {kind: A, b: .inf}\n", "a number that JSON cannot hold"),
+    ] {
+        let start = ["kind: List\nitems:\n- {kind: A, b: &shared x}\n", &items(bytes_before), mistake].concat();
+        let mut stream = io::Cursor::new([&*start, &items(4 * DOCUMENT_BYTES)].concat());
+        let found = problems_of(&Manifest::read_from(&mut stream).unwrap());
+        assert!(
+            matches!(&found[..], [(line, problem)] if *line == start.lines().count() && problem.to_string().contains(cause)),
+            "{found:?}"
+        );
+        assert!(stream.position() as usize <= start.len() + DOCUMENT_BYTES * 9 / 8, "{}", stream.position());
+    }
+}
+
+#[test]
 fn a_long_file_is_read_whole_in_every_layout() {
     let (count, filler) = (40, "é".repeat(DOCUMENT_BYTES / 64));
     for (start, item, between, end) in [

@@ -51,8 +51,7 @@ fn fault(text: &str, error: &serde_json::Error) -> Fault {
 }
 
 /// The brackets, strings and literals of valid JSON, each with its first byte.
-fn tokens(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
-    let bytes = text.as_bytes();
+pub(crate) fn tokens(bytes: &[u8]) -> impl Iterator<Item = (u8, Range<usize>)> {
     let is_filler = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b',' | b':');
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -81,7 +80,7 @@ pub(crate) fn after_double_quotes(bytes: &[u8], mut at: usize) -> Option<usize> 
 /// Parses valid JSON.
 pub(super) fn parse(text: &str, numbers: Numbers) -> Result<Tree, Fault> {
     let mut builder = Builder::for_text(text);
-    for (first, span) in tokens(text) {
+    for (first, span) in tokens(text.as_bytes()) {
         let token = &text[span.clone()];
         match first {
             b'{' => builder.open(Kind::Mapping(Layout::Flow), span.start, span.start)?,
