@@ -22,6 +22,17 @@ const loop = pod({});
 loop.spec.self = loop;
 for (const junk of [loop, null, 7, () => {}, new Map()]) assert.throws(() => usher.check(junk), { name: "UsherError" });
 
+const priorityClass = (name, value) => ({ apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", metadata: { name }, value });
+const reader = new Usher();
+const checkText = (...objects) => reader.checkText(objects.map((object) => JSON.stringify(object)).join("\n"), { complete: true });
+const ranked = (priorityClassName) => pod({ priorityClassName, containers: [{ name: "c", image: "c" }] });
+reader.load([priorityClass("kept", 1)], { origin: "manifest" });
+const together = checkText(ranked("own"), priorityClass("own", 5), priorityClass("kept", 2), preset);
+assert.deepEqual([together.findings, together.diff.includes('"env"')], [[], true]);
+assert.deepEqual(checkText(ranked("own")).findings.map(({ rule }) => rule), ["priority-class-unknown"]);
+const alone = checkText(ranked("kept"));
+assert.deepEqual([alone.allowed, alone.diff], [true, ""]);
+
 const objects = [pod({}), { metadata: {} }];
 assert.equal(usher.select("tier>9", objects)[0], objects[0]);
 usher.load([{ apiVersion: "v1", kind: "Node", metadata: { name: "n", uid: "n" }, status: { allocatable: { pods: 1 } } }], { origin: "cluster" });

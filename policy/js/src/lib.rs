@@ -7,7 +7,7 @@ mod text;
 
 use convert::{Thrown, from_js, json_of, json_of_each, plain, value_to_js};
 use options::{CheckOptions, LoadOptions, PlaceOptions, PreviewOptions, ReviewOptions};
-use usher_core::{Engine, Outcome, Verdict};
+use usher_core::{Engine, ObjectKey, Origin, Outcome, Verdict};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -18,6 +18,13 @@ const TYPES: &str = include_str!("../package/types.d.ts");
 #[derive(Default)]
 pub struct Usher {
     engine: Engine,
+    /// What `load` was given with the origin `manifest`, to put back after `checkText` has had its own.
+    manifests: Vec<Batch>,
+}
+
+struct Batch {
+    namespace: String,
+    objects: Vec<String>,
 }
 
 fn decided(outcome: Outcome) -> Result<Verdict, Thrown> {
@@ -58,7 +65,11 @@ impl Usher {
         #[wasm_bindgen(unchecked_optional_param_type = "LoadOptions")] options: JsValue,
     ) -> Result<JsValue, Thrown> {
         let options: LoadOptions = from_js(options)?;
-        let reports = self.engine.load(options.origin.into(), &options.namespace.0, &json_of_each(objects)?);
+        let (origin, namespace, objects) = (options.origin.into(), options.namespace.0, json_of_each(objects)?);
+        let reports = self.engine.load(origin, &namespace, &objects);
+        if origin == Origin::Manifest {
+            self.manifests.push(Batch { namespace, objects });
+        }
         let refusal = |report: &usher_core::LoadReport| {
             format!(
                 "objects[{}]: {}",
@@ -155,8 +166,33 @@ impl Usher {
         #[wasm_bindgen(unchecked_param_type = "string")] text: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "CheckOptions")] options: JsValue,
     ) -> Result<JsValue, Thrown> {
-        let options = from_js(options)?;
-        text::check(&convert::string_of(&text, "text")?, |json| self.judge(json, &options))
+        let (text, options) = (convert::string_of(&text, "text")?, from_js::<CheckOptions>(options)?);
+        let manifest = text::read(&text)?;
+        let kinds = Engine::manifest_kinds();
+        let learnt: Vec<_> =
+            manifest.objects().iter().filter(|object| kinds.iter().any(|wanted| wanted.kind == object.kind)).collect();
+        // One that is refused here is denied below.
+        let json: Vec<_> = learnt.iter().map(|object| &object.json).collect();
+        self.engine.load(Origin::Manifest, &options.namespace.0, &json);
+        let report = text::check(&text, &manifest, |json| self.judge(json, &options));
+        self.forget(&learnt, &options.namespace.0);
+        report
+    }
+
+    /// One text has no bearing on later calls.
+    fn forget(&mut self, learnt: &[&usher_manifest::Object], default_namespace: &str) {
+        for object in learnt {
+            // The second is for a kind of cluster scope.
+            for namespace in [object.namespace.as_deref().unwrap_or(default_namespace), ""] {
+                let (api_version, kind) = (object.api_version.clone(), object.kind.clone());
+                let name = object.name.clone().unwrap_or_default();
+                self.engine
+                    .remove(Origin::Manifest, &ObjectKey { api_version, kind, namespace: namespace.into(), name });
+            }
+        }
+        for Batch { namespace, objects } in self.manifests.iter().filter(|_| !learnt.is_empty()) {
+            self.engine.load(Origin::Manifest, namespace, objects);
+        }
     }
 
     fn judge(&mut self, json: &str, options: &CheckOptions) -> Result<Verdict, Thrown> {

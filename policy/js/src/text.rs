@@ -15,8 +15,11 @@ pub(crate) fn read(text: &str) -> Result<Manifest, Thrown> {
     }
 }
 
-pub(crate) fn check(text: &str, mut judge: impl FnMut(&str) -> Result<Verdict, Thrown>) -> Result<JsValue, Thrown> {
-    let manifest = read(text)?;
+pub(crate) fn check(
+    text: &str,
+    manifest: &Manifest,
+    mut judge: impl FnMut(&str) -> Result<Verdict, Thrown>,
+) -> Result<JsValue, Thrown> {
     let verdicts = manifest.objects().iter().map(|object| judge(&object.json)).collect::<Result<Vec<_>, _>>()?;
     let mut findings = Vec::new();
     for (index, (object, verdict)) in manifest.objects().iter().zip(&verdicts).enumerate() {
