@@ -26,12 +26,16 @@ fn write(scratch: &Scratch, name: &str, recipe: Recipe<'_>) {
     file.flush().unwrap();
 }
 
-/// The medians of five runs, each of which must end with `status` and say `words`.
 fn mutating(scratch: &Scratch, file: &str, status: i32, words: &str) -> Usage {
+    running(scratch, ["mutate", file], status, words)
+}
+
+/// The medians of five runs, each of which must end with `status` and say `words`.
+fn running(scratch: &Scratch, arguments: [&str; 2], status: i32, words: &str) -> Usage {
     let run = || {
         let log = std::fs::File::create(scratch.path("log")).unwrap();
         let mut usher = tool("usher");
-        usher.args(["mutate", "--bundle=bundle.yaml", file]).current_dir(scratch.path("")).stderr(log);
+        usher.args(arguments).arg("--bundle=bundle.yaml").current_dir(scratch.path("")).stderr(log);
         let usage = usage_exiting(&mut usher, status);
         assert!(scratch.read("log").contains(words), "{}", scratch.read("log"));
         usage
@@ -48,6 +52,8 @@ pub(crate) fn past_and_below_them() {
     write(&scratch, "bundle.yaml", &[[(POLICY, 1), (numeric, 1), (PRESET, 1)].as_slice(), &variables].concat());
     refusals(&scratch);
     write(&scratch, "bundle.yaml", &[(PRESET, 1), ("spec: {env: [{name: TZ, value: UTC}]}\n", 1)]);
+    shared_anchor(&scratch);
+    reviews_on_one_line(&scratch);
     long_lists(&scratch);
 }
 
@@ -81,17 +87,51 @@ fn refusals(scratch: &Scratch) {
     for (cases, status, words) in [(&unreadable[..], 2, "limit"), (&denied[..], 1, "more than")] {
         for (name, recipe) in cases {
             write(scratch, "input", recipe);
-            costs.push((name, mutating(scratch, "input", status, words)));
+            costs.push((*name, mutating(scratch, "input", status, words)));
         }
     }
+    worst_of(&costs, "refusals past a limit");
+}
+
+fn worst_of(costs: &[(&str, Usage)], what: &str) {
     let worst = |of: fn(&Usage) -> f64| {
         costs.iter().map(|(name, usage)| (name, of(usage))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
     };
     let (name, seconds) = worst(|usage| usage.wall);
-    let measure = format!("the slowest of {} refusals past a limit ({name})", costs.len());
+    let measure = format!("the slowest of {} {what} ({name})", costs.len());
     row(&measure, "the limit", Unit::Seconds, [seconds, 1.0], 1.0, None);
     let (name, bytes) = worst(|usage| usage.peak_memory);
     row(&format!("the largest of them ({name})"), "the limit", Unit::Bytes, [bytes, 100e6], 1.0, None);
+}
+
+fn shared_anchor(scratch: &Scratch) {
+    let start =
+        "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a, labels: &a {a: b}}}\n";
+    let item = "- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: pod-#\n    labels: *a\n";
+    let costs = [("7 MB", 100_000), ("150 MB", 2_000_000)].map(|(name, items)| {
+        write(scratch, "input", &[(start, 1), (item, items)]);
+        (name, mutating(scratch, "input", 2, "anchor"))
+    });
+    worst_of(&costs, "Lists whose items share an anchor");
+}
+
+fn reviews_on_one_line(scratch: &Scratch) {
+    let start = r#"{"request":{"operation":"CREATE","object":{"apiVersion":"v1","kind":"ConfigMap","a":["#;
+    let (end, nearly_full) = ("1]}}}\n", 2 * DOCUMENT_BYTES - 1000);
+    let most_values = 2 * VALUES - 100;
+    #[rustfmt::skip]
+    let reviews: [(&str, Recipe<'_>, i32, &str); 5] = [
+        ("too long", &[(start, 1), ("1234567,", 25_000_000), (end, 1)], 2, "limit"),
+        ("too many values", &[(start, 1), ("1,", nearly_full / 2), (end, 1)], 2, "limit"),
+        ("cut short", &[(start, 1), ("1,", nearly_full / 2)], 2, "limit"),
+        ("at both limits", &[(start, 1), (r#""0123456789abcdefghijklmnopqr\n","#, most_values), (end, 1)], 0, ""),
+        ("one string of escapes", &[(start, 1), ("\"", 1), (r"abcdef\n", nearly_full / 8), ("\",", 1), (end, 1)], 0, ""),
+    ];
+    let costs = reviews.map(|(name, recipe, status, words)| {
+        write(scratch, "input", recipe);
+        (name, running(scratch, ["review", "input"], status, words))
+    });
+    worst_of(&costs, "reviews on one line");
 }
 
 fn long_lists(scratch: &Scratch) {

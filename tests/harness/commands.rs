@@ -323,6 +323,13 @@ fn review_goes_on_after_a_line_that_is_too_long() {
 }
 
 #[test]
+fn review_refuses_a_line_with_too_many_values_and_goes_on() {
+    let review = |values| envelope(&create(&pod(json!({"extra": vec![1; values]}))));
+    let done = Scratch::new().sh_with("usher review", [review(500_000), review(499_000)].join("\n")).exits(2);
+    assert_eq!(done.says("<stdin>:1").says("limit of 500000 keys and values").stdout.lines().count(), 1);
+}
+
+#[test]
 fn review_answers_a_pipe_at_once_also_after_a_broken_line() {
     let scratch = Scratch::new();
     scratch.write("review.json", envelope(&create(&pod(json!({})))) + "\n");
@@ -362,9 +369,13 @@ fn a_kustomization_that_cannot_be_read_draws_one_warning() {
     scratch.sh("usher check app --deny-warnings").exits(1);
     let usual =
         "resources: [a.yaml, 'https://example.com/x']\npatches: [{patch: x}]\npatchesStrategicMerge: ['kind: A']\n";
-    for kustomization in ["", usual] {
-        scratch.write("app/kustomization.yaml", kustomization).sh("usher check app --deny-warnings").exits(0);
-    }
+    scratch
+        .write("app/kustomization.yaml", usual)
+        .sh("usher check app")
+        .exits(0)
+        .says("warning[unchecked]")
+        .says("1 warning");
+    scratch.write("app/kustomization.yaml", "").sh("usher check app --deny-warnings").exits(0);
     scratch.sh("usher check --deny-warnings <(cat app/a.yaml)").exits(0);
 }
 

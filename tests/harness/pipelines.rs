@@ -28,6 +28,8 @@ fn helm_renders_through_the_plugin_and_shows_a_refusal() {
         ""
     );
     helm(&format!("{template} --bundle=gone --set class=high")).exits(1).says("the bundle could not be loaded");
+    helm(&format!("HELM_PLUGIN_NAME=secrets {template} --bundle=bundle --set class=hihg")).exits(1).says("hihg");
+    helm(&format!("echo '# off' > chart/templates/pod.yaml && {template} --bundle=bundle")).exits(0);
 }
 
 #[test]
@@ -151,4 +153,44 @@ fn the_pre_commit_hooks_run_as_they_are_defined() {
     scratch.sh(&format!("{entry} --bundle bundle values.yaml good.yaml")).exits(0);
     scratch.sh(&format!("{entry} --bundle bundle values.yaml denied.yaml")).exits(1);
     scratch.sh(&format!("cp -r $REPOSITORY/bundles . && {}", hooks[1]["entry"].as_str().unwrap())).exits(0);
+}
+
+#[test]
+fn post_render_fails_plainly_under_another_helm_plugin() {
+    let scratch = with_bundle();
+    let denied = scratch.sh("HELM_PLUGIN_NAME=secrets usher post-render -b bundle < denied.yaml").exits(1);
+    assert_eq!(denied.says("priority-class-unknown").stdout, "");
+    scratch.sh("HELM_PLUGIN_NAME=diff usher post-render -b gone < good.yaml").exits(2);
+}
+
+/// kpt writes back what a function prints, and deletes the files of the items that are missing.
+#[test]
+fn a_validator_gives_its_resource_list_back_unchanged() {
+    let item = POD.replace("metadata:\n", "metadata:\n  annotations: {config.kubernetes.io/path: pod.yaml}\n");
+    let resources = |item: &str| {
+        format!(
+            "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- {}\n",
+            item.trim().replace('\n', "\n  ")
+        )
+    };
+    let validate = |input: &str| with_bundle().sh_with("usher krm --validate -b bundle", input);
+    assert_eq!(validate(&resources(&item)).exits(0).stdout, resources(&item));
+    validate(&resources(&format!("{item}  priorityClassName: hihg"))).exits(1).says("priority-class-unknown");
+}
+
+#[test]
+fn code_hosts_get_paths_from_the_top_of_the_repository_and_help_for_each_rule() {
+    let scratch = with_bundle();
+    scratch.sh("mkdir -p repo/.git repo/apps/shop repo/ci && cp denied.yaml repo/apps/shop").exits(0);
+    for (folder, path) in
+        [("repo", "./apps"), ("repo/apps/shop", "."), ("repo/ci", "../apps"), ("repo", "$PWD/apps"), (".", "repo")]
+    {
+        let check = |format| scratch.sh(&format!("cd {folder} && usher check {path} --complete -o {format}")).exits(1);
+        let run = &check("sarif").json()["runs"][0];
+        let location = &run["results"][0]["locations"][0]["physicalLocation"];
+        assert_eq!(location["artifactLocation"]["uri"], "apps/shop/denied.yaml", "{folder} {path}");
+        let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+        assert!(rules.iter().all(|rule| rule["help"]["text"].as_str().is_some_and(|text| !text.is_empty())));
+        check("github").says("file=apps/shop/denied.yaml,");
+    }
 }

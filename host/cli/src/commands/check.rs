@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::exit::Exit;
-use crate::input::{self, Purpose, diagnostics};
-use crate::output::{ci, json, text};
+use crate::input::{self, ExcludeFlag, Purpose};
+use crate::output::text::{self, Brevity};
+use crate::output::{Weighed, ci, json};
 use crate::session::judge::{Keep, Strictness, judge};
 use crate::session::live::Extent;
 use crate::session::{Session, SharedFlags, WithSnapshot};
@@ -23,6 +24,10 @@ pub(crate) struct Arguments {
     output: Format,
     #[command(flatten)]
     strictness: Strictness,
+    #[command(flatten)]
+    exclude: ExcludeFlag,
+    #[command(flatten)]
+    brevity: Brevity,
     /// Skip named files that are no manifests, as in a folder, and pass if none is left. For hooks that name every changed file
     #[arg(long)]
     skip_non_manifests: bool,
@@ -51,25 +56,20 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         let WithSnapshot { session, live_objects } = Session::with_snapshot(shared, Extent::Everything)?;
         (session, live_objects.unwrap_or_else(|| input::read(&shared.cluster, Purpose::Cluster)))
     } else {
-        (Session::open(shared)?, input::read(&arguments.paths, purpose))
+        (Session::open(shared)?, input::read_except(&arguments.paths, purpose, &arguments.exclude.compile()?))
     };
-    let mut judgement = judge(&session, &inputs, arguments.strictness, Keep::Findings)?;
+    let mut judgement = Weighed::new(&session, judge(&session, &inputs, arguments.strictness, Keep::Findings)?)?;
     if is_audit && let Some(namespace) = &shared.namespace {
         judgement.objects.retain(|judged| judged.verdict.namespace == *namespace);
     }
     if !arguments.skip_non_manifests {
         judgement.require_objects(&arguments.paths);
     }
-    let mut stderr = Printer::stderr();
-    diagnostics::problems(&mut stderr, &judgement.problems);
-    if shared.verbose {
-        text::explanations(&mut stderr, &judgement);
-    }
-    stderr.finish()?;
+    text::side_notes(&judgement, shared, arguments.brevity).finish()?;
     match arguments.output {
         Format::Text => {
             let mut printer = Printer::stdout();
-            text::findings(&mut printer, &judgement);
+            text::findings(&mut printer, &judgement, arguments.brevity);
             text::summary(&mut printer, &judgement);
             printer.finish()?;
         }

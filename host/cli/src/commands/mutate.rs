@@ -1,15 +1,16 @@
 //! `usher mutate`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use crate::exit::Exit;
-use crate::input::{self, Purpose};
+use crate::input::{self, ExcludeFlag, Purpose};
 use crate::output::rewrite::{self, RewrittenFile};
-use crate::output::text::{self, Version};
-use crate::output::{AtomicWrite, ObjectFormat};
+use crate::output::text::{self, Brevity, Version};
+use crate::output::{AtomicWrite, ObjectFormat, Weighed};
 use crate::session::judge::{Keep, Strictness, judge};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{self, Printer};
@@ -30,6 +31,10 @@ pub(crate) struct Arguments {
     in_place: bool,
     #[command(flatten)]
     strictness: Strictness,
+    #[command(flatten)]
+    exclude: ExcludeFlag,
+    #[command(flatten)]
+    brevity: Brevity,
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
@@ -37,10 +42,10 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         bail!("--in-place cannot rewrite standard input");
     }
     let session = Session::open(shared)?;
-    let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    let mut judgement = judge(&session, &inputs, arguments.strictness, Keep::Patches)?;
+    let inputs = input::read_except(&arguments.paths, Purpose::Manifests, &arguments.exclude.compile()?);
+    let mut judgement = Weighed::new(&session, judge(&session, &inputs, arguments.strictness, Keep::Patches)?)?;
     judgement.require_objects(&arguments.paths);
-    text::mutation_report(&judgement, shared).finish()?;
+    text::mutation_report(&judgement, shared, arguments.brevity).finish()?;
     // Half a result must never reach a pipe into `kubectl apply`.
     if judgement.exit() != Exit::Done {
         return Ok(judgement.exit());
@@ -73,19 +78,19 @@ fn print_diff(files: &[RewrittenFile<'_>]) -> Result<()> {
 
 /// Writes every new file beside its original before it replaces the first.
 fn replace_files(files: Vec<RewrittenFile<'_>>) -> Result<()> {
-    let mut pending = Vec::new();
+    // By real path, as one file may have been named twice or through a link.
+    let mut pending = BTreeMap::new();
     for RewrittenFile { input, rewritten, .. } in files.into_iter().filter(|file| file.is_changed) {
         let Some(path) = input.path() else { bail!("--in-place cannot rewrite {}", input.name) };
-        pending.push(
-            AtomicWrite::prepare(path, &rewritten.into_bytes())
-                .with_context(|| format!("cannot write {}", input.name))?,
-        );
+        let write = AtomicWrite::prepare(path, &rewritten.into_bytes())
+            .with_context(|| format!("cannot write {}", input.name))?;
+        pending.insert(write.path.clone(), write);
     }
+    let mut changed = 0;
+    let replaced = pending.into_iter().try_for_each(|(path, write)| {
+        write.commit().map(|()| changed += 1).with_context(|| format!("cannot replace {}", path.display()))
+    });
     let mut printer = Printer::stderr();
-    printer.line(format_args!("{} changed", terminal::counted(pending.len(), "file")));
-    for file in pending {
-        let name = file.path.display().to_string();
-        file.commit().with_context(|| format!("cannot replace {name}"))?;
-    }
-    printer.finish()
+    printer.line(format_args!("{} changed", terminal::counted(changed, "file")));
+    replaced.and(printer.finish())
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use usher_runtime::{Phase, Verdict};
 
 use crate::exit::Exit;
-use crate::input::reviews::{Line, MAX_LINE_BYTES, ReviewLines};
+use crate::input::reviews::{Line, MAX_LINE_BYTES, MAX_LINE_VALUES, ReviewLines};
 use crate::input::{self, Gitignore, Input, Inputs, Problem, Source, diagnostics};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{self, Escaped, Printer};
@@ -71,6 +71,9 @@ impl Reviewer<'_> {
                 Some(Line::Blank) => continue,
                 Some(Line::TooLong) => {
                     Err(anyhow!("the review is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20))
+                }
+                Some(Line::TooManyValues) => {
+                    Err(anyhow!("the review has more than the limit of {MAX_LINE_VALUES} keys and values"))
                 }
                 Some(Line::Text(review)) => self.session.review(review, Phase::Both).map_err(anyhow::Error::from),
             };

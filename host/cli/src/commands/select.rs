@@ -47,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             matches.push(object_at(chunk, index)?);
         }
     }
-    let json = matches.iter().map(|object| &object.json);
+    let json = matches.iter().map(|object| object.as_written());
     match arguments.output {
         Format::Yaml => ObjectFormat::Yaml.print(json)?,
         Format::Json => ObjectFormat::Json.print(json)?,

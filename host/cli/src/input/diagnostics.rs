@@ -8,16 +8,16 @@ use usher_runtime::Finding;
 
 use super::file::{Located, Source};
 use super::problem::{Problem, Severity, excerpt};
-use crate::terminal::{ERROR, Escaped, MARGIN, Printer, WARNING};
+use crate::terminal::{ERROR, Escaped, MARGIN, Printer, WARNING, listed};
 
-fn location(printer: &mut Printer, place: impl Display, line: Option<usize>, source: Option<&str>, help: Option<&str>) {
+fn location(printer: &mut Printer, place: impl Display, line: Option<usize>, source: Option<&str>, footers: &[String]) {
     let width = line.map_or(1, |line| line.to_string().len());
     printer.line(format_args!("{:width$}{MARGIN}-->{MARGIN:#} {}", "", Escaped(place)));
     if let (Some(line), Some(source)) = (line, source) {
         printer.line(format_args!("{MARGIN}{line} |{MARGIN:#} {}", Escaped(source)));
     }
-    if let Some(help) = help {
-        printer.line(format_args!("{:width$} {MARGIN}={MARGIN:#} {}", "", Escaped(help)));
+    for footer in footers {
+        printer.line(format_args!("{:width$} {MARGIN}={MARGIN:#} {}", "", Escaped(footer)));
     }
     printer.line("");
 }
@@ -29,27 +29,38 @@ pub(crate) fn print(found: &[Problem]) -> Result<()> {
     printer.finish()
 }
 
-pub(crate) fn problems(printer: &mut Printer, problems: &[Problem]) {
-    for Problem { severity, file, line, message, excerpt } in problems {
+pub(crate) fn problems<'p>(printer: &mut Printer, problems: impl IntoIterator<Item = &'p Problem>) {
+    for problem @ Problem { severity, file, line, message, excerpt, .. } in problems {
         let (style, label) = match severity {
             Severity::Note => (MARGIN, "note"),
             Severity::Warning => (WARNING, "warning"),
             Severity::Denial => (ERROR, "denied"),
             Severity::Error => (ERROR, "error"),
         };
+        let label = problem.rule().map_or_else(|| label.into(), |rule| format!("{label}[{}]", Escaped(rule)));
         match line {
             None => printer.line(format_args!("{style}{label}{style:#}: {}: {}", Escaped(file), Escaped(message))),
             Some(number) => {
                 printer.headline(style, label, message);
-                location(printer, format_args!("{file}:{number}"), *line, excerpt.as_deref(), None);
+                location(printer, format_args!("{file}:{number}"), *line, excerpt.as_deref(), &[]);
             }
         }
     }
 }
 
 pub(crate) fn finding(printer: &mut Printer, object: &Located<'_>, finding: &Finding) {
+    shared_finding(printer, object, finding, &[]);
+}
+
+/// A finding that `others` have too.
+pub(crate) fn shared_finding(printer: &mut Printer, object: &Located<'_>, finding: &Finding, others: &[&Located<'_>]) {
+    const MAX_NAMED: usize = 3;
     let (style, label) = if finding.denies() { (ERROR, "denied") } else { (WARNING, "warning") };
-    annotated(printer, style, label, object, finding, &format!("help: {}", finding.help));
+    let mut footers = vec![format!("help: {}", finding.help)];
+    if !others.is_empty() {
+        footers.push(format!("also: {}", listed(others, MAX_NAMED)));
+    }
+    annotated(printer, style, label, object, finding, &footers);
 }
 
 /// A finding under any label, with its source line.
@@ -59,15 +70,15 @@ pub(crate) fn annotated(
     label: &str,
     object: &Located<'_>,
     finding: &Finding,
-    footer: &str,
+    footers: &[String],
 ) {
     printer.headline(style, format_args!("{label}[{}]", finding.rule), &finding.message);
     let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
     // A live cluster has no lines to show.
     if object.input.source == Source::LiveCluster {
-        return location(printer, format_args!("{object}{field}"), None, None, Some(footer));
+        return location(printer, format_args!("{object}{field}"), None, None, footers);
     }
     let (file, line) = (&object.input.name, object.line_of(&finding.pointer));
     let source = object.input.manifest.line_text(line).map(excerpt);
-    location(printer, format_args!("{file}:{line}: {object}{field}"), Some(line), source.as_deref(), Some(footer));
+    location(printer, format_args!("{file}:{line}: {object}{field}"), Some(line), source.as_deref(), footers);
 }

@@ -39,11 +39,13 @@ pub(crate) struct Input {
     pub(crate) manifest: Manifest,
     /// Whether a kustomization lists it as a patch.
     pub(crate) is_fragment: bool,
+    /// All of its objects again, if a kustomization moves them to its namespace.
+    pub(super) moved: Option<Vec<Object>>,
 }
 
 impl Input {
     pub(crate) fn new(source: Source, manifest: Manifest) -> Self {
-        Self { name: source.to_string(), source, manifest, is_fragment: false }
+        Self { name: source.to_string(), source, manifest, is_fragment: false, moved: None }
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -60,7 +62,7 @@ pub(crate) struct Inputs {
     pub(crate) problems: Vec<Problem>,
 }
 
-/// An object with the place it came from. It reads as the [`Object`].
+/// An object with the place it came from. It reads as the [`Object`] that would be applied.
 #[derive(Clone, Copy)]
 pub(crate) struct Located<'i> {
     pub(crate) input: &'i Input,
@@ -77,6 +79,11 @@ impl std::ops::Deref for Located<'_> {
 }
 
 impl Located<'_> {
+    /// Its JSON, in the namespace that its file says.
+    pub(crate) fn as_written(&self) -> &str {
+        &self.input.manifest.objects().get(self.index).unwrap_or(self.object).json
+    }
+
     pub(crate) fn line_of(&self, pointer: &str) -> usize {
         self.input.manifest.line_of(self.index, pointer)
     }
@@ -120,7 +127,8 @@ impl Inputs {
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = Located<'_>> {
         self.files.iter().flat_map(|input| {
-            input.manifest.objects().iter().enumerate().map(move |(index, object)| Located { input, index, object })
+            let objects = input.moved.as_deref().unwrap_or(input.manifest.objects());
+            objects.iter().enumerate().map(move |(index, object)| Located { input, index, object })
         })
     }
 

@@ -1,79 +1,207 @@
-//! Tells kustomize patches from whole manifests.
+//! What kustomizations mean for the files that were read: which are patches, which namespace they end up in, and
+//! which builds hold more than usher has seen.
 
-use std::collections::HashMap;
-use std::io::ErrorKind;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::json;
+use usher_manifest::Object;
 
+use super::file::{Input, Inputs};
+use super::kustomization::{self, Entry, Kustomization};
+use super::paths::{folder_as_argument, relative_to_working_folder};
 use super::problem::Problem;
+use crate::terminal::listed;
 
-pub(super) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// `found` are the kustomization files among the paths to check. Those in the folders above a file count too, but
+/// nobody asked for their builds.
+pub(super) fn apply(found: &[PathBuf], inputs: &mut Inputs) {
+    // What was read and yet has no place in a folder is a pipe, as from `<(helm template)`.
+    let files: Vec<_> = inputs.files.iter().map(|input| input.path()?.canonicalize().ok()).collect();
+    let found: BTreeMap<_, _> = found.iter().filter_map(|file| Some((canonical_folder_of(file)?, file))).collect();
+    let above: BTreeSet<_> = files.iter().flatten().flat_map(|file| file.ancestors().skip(1)).collect();
+    let all = Kustomizations::read(above.into_iter().chain(found.keys().map(|folder| &**folder)), &mut inputs.problems);
 
-/// The patch files that each folder's kustomization lists, read when first needed.
-#[derive(Default)]
-pub(super) struct Patches(HashMap<PathBuf, Vec<PathBuf>>);
+    let builds: Vec<_> = all.tops().map(|top| all.build(top)).collect();
+    let namespaces = all.namespaces_to_judge_in(&builds);
+    let patches: HashSet<_> = all.0.values().flat_map(|kustomization| &kustomization.patches).collect();
+    let mut judged_in = HashMap::new();
+    for (input, file) in inputs.files.iter_mut().zip(&files) {
+        let Some(file) = file else { continue };
+        input.is_fragment = patches.contains(file);
+        let namespace = namespaces.get(&**file).copied().flatten();
+        judged_in.insert(&**file, namespace);
+        if let Some(Err(error)) = namespace.map(|namespace| move_objects(input, namespace)) {
+            inputs.problems.push(Problem::error(&input.name, None, format_args!("cannot set the namespace: {error}")));
+        }
+    }
 
-impl Patches {
-    /// Whether a kustomization beside or above the file uses it only as a patch.
-    ///
-    /// A kustomization that cannot be read adds a warning to `problems`, once.
-    pub(super) fn contains(&mut self, file: &Path, problems: &mut Vec<Problem>) -> bool {
-        // What was read and yet has no place in a folder is a pipe, as from `<(helm template)`.
-        let Ok(file) = file.canonicalize() else { return false };
-        file.ancestors().skip(1).any(|folder| {
-            let patches = self.0.entry(folder.into()).or_insert_with(|| {
-                listed_in(folder).unwrap_or_else(|problem| {
-                    problems.push(problem);
-                    Vec::new()
-                })
-            });
-            patches.contains(&file)
-        })
+    // The build of an overlay covers its bases, so only the outermost that were found are reported.
+    let asked_for = all.outermost(found.keys().map(|folder| &**folder));
+    for (folder, file) in found.iter().filter(|(folder, _)| asked_for.contains(&***folder)) {
+        let Some(gaps) = all.build(folder).gaps(&judged_in) else { continue };
+        let command = format!("kustomize build {} | usher check -", folder_as_argument(file));
+        let message = format!("what this builds is not checked, as usher did not {gaps}; run `{command}`");
+        let namespace = all.0.get(folder).and_then(|kustomization| kustomization.namespace.clone());
+        inputs.problems.push(Problem::unread(file.display(), namespace, message));
     }
 }
 
-fn listed_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    for path in FILE_NAMES.map(|name| folder.join(name)) {
-        let patches = match std::fs::read(&path) {
-            Ok(bytes) => patches_of(&bytes, folder),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory) => continue,
-            Err(error) => Err(error.into()),
-        };
-        return patches.map_err(|error| {
-            let message = format!("cannot read it, so its patches are taken for whole manifests: {error}");
-            Problem::warning(relative_to_working_folder(&path).display(), None, message)
-        });
-    }
-    Ok(Vec::new())
+fn canonical_folder_of(file: &Path) -> Option<PathBuf> {
+    std::path::absolute(file).ok()?.parent()?.canonicalize().ok()
 }
 
-fn patches_of(kustomization: &[u8], folder: &Path) -> Result<Vec<PathBuf>> {
-    let kustomization: Value = serde_json::from_str(&usher_manifest::to_json(kustomization)?)?;
-    if !kustomization.is_object() && !kustomization.is_null() {
-        bail!("it is not a mapping");
-    }
-    let files = |field: &str| -> Result<Vec<PathBuf>> {
-        let entries = match &kustomization[field] {
-            Value::Null => return Ok(Vec::new()),
-            Value::Array(entries) => entries,
-            _ => bail!("`{field}` is not a list"),
+/// As kustomize's namespace transformer does, which renames a Namespace too.
+fn move_objects(input: &mut Input, namespace: &str) -> Result<()> {
+    let moved = |object: &Object| {
+        let mut object = object.clone();
+        if object.name.is_none() && object.generate_name.is_none() {
+            return Ok(object);
+        }
+        let is_namespace = object.api_version == "v1" && object.kind == "Namespace";
+        let (field, path) = if is_namespace {
+            (&mut object.name, "/metadata/name")
+        } else {
+            (&mut object.namespace, "/metadata/namespace")
         };
-        let paths = entries.iter().filter_map(|entry| entry.as_str().or(entry["path"].as_str()));
-        // An entry can also be a URL or the text of a patch. What names no file is not among the files that were read.
-        Ok(paths.filter_map(|path| folder.join(path).canonicalize().ok()).collect())
+        *field = Some(namespace.into());
+        let patch = json!([{"op": "add", "path": path, "value": namespace}]).to_string();
+        object.json = usher_manifest::apply_patch(&object.json, &patch)?;
+        Ok(object)
     };
-    let resources = files("resources")?;
-    let mut patches = [files("patches")?, files("patchesStrategicMerge")?].concat();
-    patches.retain(|patch| !resources.contains(patch));
-    Ok(patches)
+    input.moved = Some(input.manifest.objects().iter().map(moved).collect::<Result<_>>()?);
+    Ok(())
 }
 
-/// Code hosts can annotate only a path inside the repository.
-fn relative_to_working_folder(path: &Path) -> &Path {
-    match std::env::current_dir() {
-        Ok(working_folder) => path.strip_prefix(working_folder).unwrap_or(path),
-        Err(_) => path,
+/// By canonical folder.
+struct Kustomizations(BTreeMap<PathBuf, Kustomization>);
+
+/// One use of a file in a build.
+struct Use<'k> {
+    file: &'k Path,
+    /// That of the outermost kustomization that has one.
+    namespace: Option<&'k str>,
+}
+
+/// What `kustomize build` would take for one folder.
+#[derive(Default)]
+struct Build<'k> {
+    uses: Vec<Use<'k>>,
+    /// URLs, and paths that lead to nothing that can be read.
+    out_of_reach: BTreeSet<&'k str>,
+    unapplied_fields: BTreeSet<&'k str>,
+}
+
+impl Kustomizations {
+    /// Those in `folders` and all that they include. One that cannot be read adds a warning to `problems`.
+    fn read<'f>(folders: impl Iterator<Item = &'f Path>, problems: &mut Vec<Problem>) -> Self {
+        let (mut waiting, mut seen) = (folders.map(PathBuf::from).collect::<Vec<_>>(), HashSet::new());
+        let mut all = BTreeMap::new();
+        while let Some(folder) = waiting.pop() {
+            let Some(file) = seen.insert(folder.clone()).then(|| kustomization::file_in(&folder)).flatten() else {
+                continue;
+            };
+            match Kustomization::read(&file) {
+                Ok(kustomization) => {
+                    let paths = kustomization.entries.iter().filter_map(|entry| entry.path.clone());
+                    waiting.extend(paths.filter(|path| path.is_dir()));
+                    all.insert(folder, kustomization);
+                }
+                Err(error) => {
+                    let message = format!("cannot read it, so its patches are taken for whole manifests: {error}");
+                    problems.push(Problem::warning(relative_to_working_folder(&file).display(), None, message));
+                }
+            }
+        }
+        Self(all)
+    }
+
+    fn tops(&self) -> impl Iterator<Item = &Path> {
+        self.outermost(self.0.keys().map(|folder| &**folder)).into_iter()
+    }
+
+    /// Those of `folders` that no other of them includes.
+    fn outermost<'f>(&self, folders: impl Iterator<Item = &'f Path>) -> BTreeSet<&'f Path> {
+        let mut outermost: BTreeSet<_> = folders.collect();
+        let entries_of = |folder: &Path| self.0.get(folder).into_iter().flat_map(|found| &found.entries);
+        let mut included = HashSet::new();
+        for folder in outermost.clone() {
+            // Of several that include each other, the first stays.
+            if included.contains(folder) {
+                continue;
+            }
+            let mut waiting: Vec<_> = entries_of(folder).collect();
+            while let Some(entry) = waiting.pop() {
+                if let Some(path) = entry.path.as_deref().filter(|path| *path != folder && included.insert(*path)) {
+                    outermost.remove(path);
+                    waiting.extend(entries_of(path));
+                }
+            }
+        }
+        outermost
+    }
+
+    fn build<'k>(&'k self, top: &'k Path) -> Build<'k> {
+        let (mut build, mut seen) = (Build::default(), HashSet::new());
+        let mut waiting = vec![(top, None)];
+        while let Some((folder, outer_namespace)) = waiting.pop() {
+            let Some(kustomization) = self.0.get(folder).filter(|_| seen.insert((folder, outer_namespace))) else {
+                continue;
+            };
+            let namespace = outer_namespace.or(kustomization.namespace.as_deref());
+            build.unapplied_fields.extend(kustomization.unapplied_fields.iter().map(String::as_str));
+            build.uses.extend(kustomization.patches.iter().map(|file| Use { file, namespace }));
+            for Entry { as_written, path } in &kustomization.entries {
+                match path {
+                    Some(inner) if self.0.contains_key(inner) => waiting.push((inner, namespace)),
+                    Some(file) if file.is_file() => build.uses.push(Use { file, namespace }),
+                    _ => build.out_of_reach.extend([as_written.as_str()]),
+                }
+            }
+        }
+        build
+    }
+
+    /// The namespace that all builds give a file. Where they differ, that of a kustomization that lists it.
+    fn namespaces_to_judge_in<'k>(&'k self, builds: &[Build<'k>]) -> HashMap<&'k Path, Option<&'k str>> {
+        let mut own = HashMap::new();
+        for kustomization in self.0.values() {
+            let files = kustomization.entries.iter().filter_map(|entry| entry.path.as_deref());
+            own.extend(files.map(|file| (file, kustomization.namespace.as_deref())));
+        }
+        let mut given: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for Use { file, namespace } in builds.iter().flat_map(|build| &build.uses) {
+            given.entry(*file).or_default().insert(*namespace);
+        }
+        let choose = |(file, namespaces): (&'k Path, BTreeSet<Option<&'k str>>)| {
+            let chosen = if namespaces.len() == 1 { namespaces.first() } else { own.get(file) };
+            (file, chosen.copied().flatten())
+        };
+        given.into_iter().map(choose).collect()
+    }
+}
+
+impl Build<'_> {
+    /// What usher did not do, as the end of a sentence, given the namespace in which each file was judged.
+    fn gaps(&self, judged_in: &HashMap<&Path, Option<&str>>) -> Option<String> {
+        const MAX_NAMED: usize = 3;
+        let mut unread: BTreeSet<_> = self.out_of_reach.iter().map(ToString::to_string).collect();
+        let mut unapplied = self.unapplied_fields.clone();
+        for Use { file, namespace } in &self.uses {
+            match judged_in.get(file) {
+                None => unread.extend([relative_to_working_folder(file).display().to_string()]),
+                Some(judged_in) if judged_in != namespace => unapplied.extend(["namespace"]),
+                Some(_) => {}
+            }
+        }
+        let mut gaps = Vec::new();
+        if !unread.is_empty() {
+            gaps.push(format!("read {}", listed(unread, MAX_NAMED)));
+        }
+        if !unapplied.is_empty() {
+            gaps.push(format!("apply {}", listed(unapplied.iter().map(|field| format!("`{field}`")), MAX_NAMED)));
+        }
+        (!gaps.is_empty()).then(|| gaps.join(", nor "))
     }
 }

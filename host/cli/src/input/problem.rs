@@ -14,10 +14,23 @@ pub(crate) enum Severity {
     Error,
 }
 
-/// Something to say about a file, apart from any rule.
+/// What a problem is about.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Topic {
+    /// The file itself.
+    File,
+    /// Objects that another tool builds from the file, in this namespace if it names one. The module has yet to say
+    /// how much that weighs.
+    Unread { namespace: Option<String> },
+    /// The same, as reported under a rule of the module.
+    Rule(String),
+}
+
+/// Something to say about a file rather than an object.
 #[derive(Clone)]
 pub(crate) struct Problem {
     pub(crate) severity: Severity,
+    pub(crate) topic: Topic,
     pub(crate) file: String,
     pub(crate) line: Option<usize>,
     pub(crate) message: String,
@@ -27,11 +40,26 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub(crate) fn error(file: impl Display, line: Option<usize>, message: impl Display) -> Self {
-        Self { severity: Severity::Error, file: file.to_string(), line, message: message.to_string(), excerpt: None }
+        Self {
+            severity: Severity::Error,
+            topic: Topic::File,
+            file: file.to_string(),
+            line,
+            message: message.to_string(),
+            excerpt: None,
+        }
     }
 
     pub(crate) fn warning(file: impl Display, line: Option<usize>, message: impl Display) -> Self {
         Self { severity: Severity::Warning, ..Self::error(file, line, message) }
+    }
+
+    pub(super) fn unread(file: impl Display, namespace: Option<String>, message: impl Display) -> Self {
+        Self { topic: Topic::Unread { namespace }, ..Self::warning(file, None, message) }
+    }
+
+    pub(crate) fn rule(&self) -> Option<&str> {
+        if let Topic::Rule(rule) = &self.topic { Some(rule) } else { None }
     }
 
     pub(super) fn skipped(file: &Path, why: &str) -> Self {

@@ -6,6 +6,7 @@ use usher_manifest::{Manifest, Severity, limits};
 
 /// A review holds up to two objects.
 pub(crate) const MAX_LINE_BYTES: usize = 2 * limits::DOCUMENT_BYTES;
+pub(crate) const MAX_LINE_VALUES: usize = 2 * limits::VALUES;
 
 pub(crate) struct ReviewLines<R> {
     stream: BufReader<R>,
@@ -23,6 +24,7 @@ pub(crate) enum Line<'l> {
     Blank,
     Text(&'l [u8]),
     TooLong,
+    TooManyValues,
 }
 
 fn is_json(line: &[u8]) -> bool {
@@ -67,7 +69,13 @@ impl<R: Read> ReviewLines<R> {
             return Ok(Some(Line::Blank));
         }
         self.filled_lines += 1;
-        Ok(Some(if self.is_cut() { Line::TooLong } else { Line::Text(&self.line) }))
+        Ok(Some(if self.is_cut() {
+            Line::TooLong
+        } else if limits::has_more_values_than(&self.line, MAX_LINE_VALUES) {
+            Line::TooManyValues
+        } else {
+            Line::Text(&self.line)
+        }))
     }
 
     fn is_cut(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Replaces a file atomically, or not at all.
 
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,9 @@ impl AtomicWrite {
         let mut file = tempfile::Builder::new().prefix(".usher-").tempfile_in(path.parent().unwrap_or(&path))?;
         file.write_all(bytes)?;
         if let Some(original) = original {
+            // First, since a change of owner clears some permissions.
+            #[cfg(unix)]
+            keep_owner(file.as_file(), &original)?;
             file.as_file().set_permissions(original.permissions())?;
         }
         file.as_file().sync_all()?;
@@ -32,4 +36,16 @@ impl AtomicWrite {
     pub(crate) fn commit(self) -> io::Result<()> {
         Ok(self.temporary.persist(self.path)?)
     }
+}
+
+#[cfg(unix)]
+fn keep_owner(file: &File, original: &Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let (new, user, group) = (file.metadata()?, original.uid(), original.gid());
+    if (new.uid(), new.gid()) == (user, group) {
+        return Ok(());
+    }
+    fchown(file, Some(user), Some(group)).map_err(|error| {
+        io::Error::new(error.kind(), format!("a new file cannot be given its owner, {user}:{group}: {error}"))
+    })
 }

@@ -1,6 +1,6 @@
 //! Findings for CI systems: SARIF, JUnit and GitHub's workflow commands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -8,7 +8,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 use usher_runtime::RuleInfo;
 
-use crate::input::Severity;
+use crate::input::{Severity, path_in_repository};
 use crate::session::judge::{Judged, Judgement};
 use crate::terminal::{Escaped, to_stdout};
 
@@ -36,7 +36,7 @@ fn findings_of<'j>(Judged { object, verdict }: &'j Judged<'_>) -> impl Iterator<
 
 fn problems_of<'j>(judgement: &'j Judgement<'_>) -> impl Iterator<Item = Annotation<'j>> {
     judgement.problems.iter().filter(|problem| problem.severity != Severity::Note).map(|problem| Annotation {
-        rule: FILE_RULE,
+        rule: problem.rule().unwrap_or(FILE_RULE),
         is_error: problem.severity != Severity::Warning,
         file: &problem.file,
         line: problem.line.unwrap_or(1),
@@ -52,16 +52,24 @@ impl Annotation<'_> {
     fn level(&self) -> &'static str {
         if self.is_error { "error" } else { "warning" }
     }
+}
 
-    /// Code hosts match paths from the repository's top.
-    fn path(&self) -> &str {
-        self.file.trim_start_matches("./")
+/// The paths that code hosts match, each worked out once.
+#[derive(Default)]
+struct RepositoryPaths(HashMap<String, String>);
+
+impl RepositoryPaths {
+    fn of(&mut self, annotation: &Annotation<'_>) -> &str {
+        self.0.entry(annotation.file.into()).or_insert_with(|| path_in_repository(annotation.file))
     }
 }
 
 pub(crate) fn sarif(judgement: &Judgement<'_>, rules: &[RuleInfo]) -> Value {
     const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let rule = |id: &str, summary: &str, explanation: &str| json!({"id": id, "shortDescription": {"text": summary}, "fullDescription": {"text": explanation}});
+    let rule = |id: &str, summary: &str, explanation: &str| {
+        let [summary, explanation] = [summary, explanation].map(|text| json!({"text": text}));
+        json!({"id": id, "shortDescription": summary, "fullDescription": explanation, "help": explanation})
+    };
     let unreadable = rule(
         FILE_RULE,
         "A file cannot be read, or loses something.",
@@ -69,8 +77,9 @@ pub(crate) fn sarif(judgement: &Judgement<'_>, rules: &[RuleInfo]) -> Value {
     );
     let rules: Value =
         rules.iter().map(|info| rule(&info.id, &info.summary, &info.explanation)).chain([unreadable]).collect();
+    let mut paths = RepositoryPaths::default();
     let result = |annotation: Annotation<'_>| {
-        let uri = utf8_percent_encode(annotation.path(), NOT_IN_PATHS).to_string();
+        let uri = utf8_percent_encode(paths.of(&annotation), NOT_IN_PATHS).to_string();
         let uri = if uri.starts_with('/') { format!("file://{uri}") } else { uri };
         // In a SARIF message, [text](target) is a link and {0} a placeholder.
         let text = annotation.text.replace("](", "\\](").replace('{', "{{").replace('}', "}}");
@@ -88,9 +97,10 @@ pub(crate) fn print_workflow_commands(judgement: &Judgement<'_>) -> Result<()> {
         Escaped(text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [")).to_string()
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let mut paths = RepositoryPaths::default();
     to_stdout(|out| {
         annotations(judgement).try_for_each(|annotation| {
-            let (level, file, title) = (annotation.level(), property(annotation.path()), property(annotation.rule));
+            let (level, file, title) = (annotation.level(), property(paths.of(&annotation)), property(annotation.rule));
             writeln!(out, "::{level} file={file},line={},title={title}::{}", annotation.line, data(&annotation.text))
         })
     })

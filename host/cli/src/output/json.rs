@@ -65,7 +65,12 @@ pub(crate) fn judgement(judgement: &Judgement<'_>) -> Value {
             Severity::Denial => "deny",
             Severity::Error => "error",
         };
-        json!({"severity": severity, "file": problem.file, "line": problem.line, "message": problem.message})
+        let mut entry =
+            json!({"severity": severity, "file": problem.file, "line": problem.line, "message": problem.message});
+        if let Some(rule) = problem.rule() {
+            entry["rule"] = rule.into();
+        }
+        entry
     });
     json!({"objects": judgement.objects.iter().map(object).collect::<Value>(), "problems": problems.collect::<Value>()})
 }

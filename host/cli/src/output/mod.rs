@@ -8,6 +8,8 @@ mod objects;
 pub(crate) mod placement;
 pub(crate) mod rewrite;
 pub(crate) mod text;
+mod unchecked;
 
 pub(crate) use atomic_write::AtomicWrite;
 pub(crate) use objects::ObjectFormat;
+pub(crate) use unchecked::Weighed;

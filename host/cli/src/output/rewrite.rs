@@ -9,9 +9,9 @@ use crate::session::judge::{Judged, Judgement};
 
 pub(crate) fn patched_objects(judgement: &Judgement<'_>) -> Result<Vec<String>> {
     let patched = |Judged { object, verdict }: &Judged<'_>| match &verdict.patch {
-        Some(patch) => usher_manifest::apply_patch(&object.json, patch)
+        Some(patch) => usher_manifest::apply_patch(object.as_written(), patch)
             .with_context(|| format!("cannot patch {object} in {}", object.input.name)),
-        None => Ok(object.json.clone()),
+        None => Ok(object.as_written().into()),
     };
     judgement.objects.iter().map(patched).collect()
 }

@@ -1,34 +1,81 @@
 //! Verdicts and diffs for people.
 
-use anstyle::{AnsiColor, Style};
-use usher_runtime::Exempted;
+use std::collections::HashMap;
 
+use anstyle::{AnsiColor, Style};
+use usher_runtime::{Exempted, Finding};
+
+use super::Weighed;
 use crate::exit::Exit;
-use crate::input::{Severity, diagnostics};
+use crate::input::{Located, Problem, Severity, diagnostics};
 use crate::session::SharedFlags;
-use crate::session::judge::{Judged, Judgement};
-use crate::terminal::{ERROR, Escaped, GOOD, MARGIN, Printer, counted};
+use crate::session::judge::Judged;
+use crate::terminal::{ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, counted};
+
+/// The flag of the commands that print findings.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub(crate) struct Brevity {
+    /// Print only denials, errors and the summary. Reports for programs stay whole
+    #[arg(short, long)]
+    quiet: bool,
+}
 
 /// Everything there is to say beside the mutated objects.
-pub(crate) fn mutation_report(judgement: &Judgement<'_>, shared: &SharedFlags) -> Printer {
-    let mut printer = Printer::stderr();
-    diagnostics::problems(&mut printer, &judgement.problems);
-    if shared.verbose {
-        explanations(&mut printer, judgement);
-    }
-    findings(&mut printer, judgement);
+pub(crate) fn mutation_report(judgement: &Weighed<'_>, shared: &SharedFlags, brevity: Brevity) -> Printer {
+    let mut printer = side_notes(judgement, shared, brevity);
+    findings(&mut printer, judgement, brevity);
     if judgement.exit() != Exit::Done {
         summary(&mut printer, judgement);
     }
     printer
 }
 
-pub(crate) fn findings(printer: &mut Printer, judgement: &Judgement<'_>) {
-    judgement.findings().for_each(|(object, finding)| diagnostics::finding(printer, object, finding));
+/// The problems with files, and what `-v` adds, for standard error.
+pub(crate) fn side_notes(judgement: &Weighed<'_>, shared: &SharedFlags, brevity: Brevity) -> Printer {
+    let mut printer = Printer::stderr();
+    let is_shown = |problem: &&Problem| !brevity.quiet || problem.exit() != Exit::Done;
+    diagnostics::problems(&mut printer, judgement.problems.iter().filter(is_shown));
+    if shared.verbose {
+        explanations(&mut printer, judgement);
+    }
+    printer
+}
+
+/// A finding where it first appears, and the other objects that have it.
+struct Folded<'j> {
+    object: &'j Located<'j>,
+    finding: &'j Finding,
+    others: Vec<&'j Located<'j>>,
+}
+
+/// The findings, with each missing fact once.
+fn folded<'j>(judgement: &'j Weighed<'_>) -> Vec<Folded<'j>> {
+    let (mut all, mut positions) = (Vec::<Folded<'j>>::new(), HashMap::new());
+    for (object, finding) in judgement.findings() {
+        let position = if judgement.is_unchecked(finding) {
+            *positions.entry((finding.severity, &finding.message, &finding.help)).or_insert(all.len())
+        } else {
+            all.len()
+        };
+        match all.get_mut(position) {
+            None => all.push(Folded { object, finding, others: Vec::new() }),
+            Some(first) if std::ptr::eq(*first.others.last().unwrap_or(&first.object), object) => {}
+            Some(first) => first.others.push(object),
+        }
+    }
+    all
+}
+
+pub(crate) fn findings(printer: &mut Printer, judgement: &Weighed<'_>, brevity: Brevity) {
+    for Folded { object, finding, others } in folded(judgement) {
+        if finding.denies() || !brevity.quiet {
+            diagnostics::shared_finding(printer, object, finding, &others);
+        }
+    }
 }
 
 /// What `-v` adds.
-pub(crate) fn explanations(printer: &mut Printer, judgement: &Judgement<'_>) {
+fn explanations(printer: &mut Printer, judgement: &Weighed<'_>) {
     for Judged { object, verdict } in &judgement.objects {
         for note in &verdict.notes {
             printer.line(format_args!(
@@ -37,16 +84,18 @@ pub(crate) fn explanations(printer: &mut Printer, judgement: &Judgement<'_>) {
             ));
         }
         for Exempted { finding, reason } in &verdict.exempted {
-            diagnostics::annotated(printer, MARGIN, "exempted", object, finding, &format!("reason: {reason}"));
+            diagnostics::annotated(printer, MARGIN, "exempted", object, finding, &[format!("reason: {reason}")]);
         }
     }
 }
 
-pub(crate) fn summary(printer: &mut Printer, judgement: &Judgement<'_>) {
+pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
     let denied = judgement.objects.iter().filter(|judged| !judged.verdict.allowed).count();
     let problems = |severity| judgement.problems.iter().filter(|problem| problem.severity == severity).count();
-    let warnings = judgement.findings().filter(|(_, finding)| !finding.denies()).count() + problems(Severity::Warning);
-    let errors = match problems(Severity::Error) {
+    let warnings =
+        folded(judgement).iter().filter(|folded| !folded.finding.denies()).count() + problems(Severity::Warning);
+    // A file that is denied as a whole is among no object's denials.
+    let errors = match problems(Severity::Error) + problems(Severity::Denial) {
         0 => String::new(),
         errors => format!(", {}", counted(errors, "error")),
     };
@@ -56,6 +105,27 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Judgement<'_>) {
         "{style}{checked} checked: {denied} denied, {}{errors}{style:#}",
         counted(warnings, "warning")
     ));
+    unchecked_summary(printer, judgement);
+}
+
+fn unchecked_summary(printer: &mut Printer, judgement: &Weighed<'_>) {
+    let is_unchecked = |finding: &Finding| judgement.is_unchecked(finding);
+    let objects = judgement.objects.iter().filter(|judged| judged.verdict.findings.iter().any(is_unchecked)).count();
+    let folders: Vec<_> = judgement.problems.iter().filter(|problem| problem.rule().is_some()).collect();
+    let counts = [(objects, "object"), (folders.len(), "folder")].into_iter().filter(|(count, _)| *count > 0);
+    let what = counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ");
+    if what.is_empty() {
+        return;
+    }
+    let some_pass = folders.iter().any(|problem| problem.exit() == Exit::Done)
+        || judgement.findings().any(|(_, finding)| is_unchecked(finding) && !finding.denies());
+    let rule = Escaped(&judgement.unchecked_rule);
+    let advice = if some_pass {
+        format!("; to fail on that, set `rules: {{{rule}: deny}}` in a Policy, or pass --deny-warnings")
+    } else {
+        String::new()
+    };
+    printer.line(format_args!("{WARNING}{what} not fully checked{WARNING:#}{advice}"));
 }
 
 /// One side of a diff.
