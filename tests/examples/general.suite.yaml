@@ -130,3 +130,26 @@ cases:
   - name: policy-shadowed passes
     object: {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {priority: {namespaces: [{names: [shop], allowed: []}, {selector: {}, allowed: []}]}}}
     expect: {allowed: true, rules: []}
+
+  - name: exemption-expiring fails
+    now: "2031-02-20"
+    bundle:
+      - apiVersion: usher.dev/v1alpha1
+        kind: Policy
+        metadata: {name: p}
+        spec:
+          numericLabels: [{key: tier, max: 9}]
+          exemptions: [{rules: [numeric-label], namespaces: [default], expires: "2031-03-01", reason: moving}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app, labels: {tier: "10"}}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: true, rules: [exemption-expiring]}
+  - name: exemption-expiring passes
+    now: "2031-01-20"
+    bundle:
+      - apiVersion: usher.dev/v1alpha1
+        kind: Policy
+        metadata: {name: p}
+        spec:
+          numericLabels: [{key: tier, max: 9}]
+          exemptions: [{rules: [numeric-label], namespaces: [default], expires: "2031-03-01", reason: moving}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app, labels: {tier: "10"}}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: true, rules: []}

@@ -118,3 +118,32 @@ cases:
       spec:
         containers: [{name: app, image: app}]
     expect: {allowed: true, rules: []}
+
+  - name: preset-required fails
+    bundle:
+      - {apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: pool}, spec: {pod: {spec: {nodeSelector: {pool: shop}}}}}
+      - {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {requiredPresets: [pool]}}
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app, annotations: {usher.dev/exclude-presets: pool}}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: false, rules: [preset-required]}
+  - name: preset-required passes
+    bundle:
+      - {apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: pool}, spec: {pod: {spec: {nodeSelector: {pool: shop}}}}}
+      - {apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {requiredPresets: [pool]}}
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: true, rules: []}
+
+  - name: preset-self-conflict fails
+    object: {apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: cpu}, spec: {container: {resources: {requests: {cpu: "2"}, limits: {cpu: "1"}}}}}
+    expect: {allowed: true, rules: [preset-self-conflict]}
+  - name: preset-self-conflict passes
+    object: {apiVersion: usher.dev/v1alpha1, kind: ClusterPodPreset, metadata: {name: cpu}, spec: {container: {resources: {requests: {cpu: "2"}, limits: {cpu: "2"}}}}}
+    expect: {allowed: true, rules: []}
+
+  - name: preset-stale fails
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {selector: {matchLabels: {tz: utc}}, env: [{name: TZ, value: UTC}]}}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app, uid: u, resourceVersion: "1", labels: {tz: utc}}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: true, rules: [preset-stale]}
+  - name: preset-stale passes
+    bundle: [{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset, metadata: {name: tz}, spec: {selector: {matchLabels: {tz: utc}}, env: [{name: TZ, value: UTC}]}}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: app, uid: u, resourceVersion: "1"}, spec: {containers: [{name: app, image: app}]}}
+    expect: {allowed: true, rules: []}

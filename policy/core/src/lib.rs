@@ -22,12 +22,15 @@ mod forecasts;
 
 mod engine;
 
+pub use engine::audit::api::*;
 pub use engine::footprint::Footprint;
 pub use engine::{Engine, kubewarden};
 pub use forecasts::delete::api::*;
+pub use forecasts::disruption::api::*;
 pub use forecasts::placement::api::*;
 pub use framework::api::*;
 pub use kubernetes::owners::Propagation;
+pub use subjects::preset::api::*;
 
 /// The types of the WIT interface `requirements`.
 pub mod requirements {

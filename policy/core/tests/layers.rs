@@ -1,6 +1,8 @@
 //! The shape of the code: each layer imports only from those below it, and hosts leave the rules to the module.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+#[path = "layers/host_names.rs"]
+mod host_names;
 #[path = "layers/imports.rs"]
 mod imports;
 #[path = "layers/source.rs"]

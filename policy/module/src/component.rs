@@ -1,70 +1,22 @@
-//! The interfaces of `wit/`.
+//! The interfaces `engine` and `requirements`.
 
 use std::cell::RefCell;
 
-use bindings::exports::usher::policy::engine::Guest;
-use bindings::exports::usher::policy::{requirements, types as wit};
-use usher_core::requirements::{AdmissionRequirements, Deployment, GroupKind, HostKind, Purpose, Reading};
+use crate::bindings::exports::usher::policy::engine::Guest;
+use crate::bindings::exports::usher::policy::{requirements, types as wit};
+use usher_core::requirements::{AdmissionRequirements, GroupKind, HostKind, HostSetup, Purpose, Reading};
 use usher_core::{
     Engine, Failure, Footprint, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, PlaceOptions,
     Placements, Preview, Propagation, RuleInfo,
 };
 
-// Results are the core's own types. Arguments that hold an enum are converted below.
-mod bindings {
-    wit_bindgen::generate!({
-        path: "../../wit",
-        world: "full-policy",
-        with: {
-            "usher:policy/types@0.1.0/failure": usher_core::Failure,
-            "usher:policy/types@0.1.0/failure-code": usher_core::FailureCode,
-            "usher:policy/types@0.1.0/severity": usher_core::Severity,
-            "usher:policy/types@0.1.0/finding": usher_core::Finding,
-            "usher:policy/types@0.1.0/exempted": usher_core::Exempted,
-            "usher:policy/types@0.1.0/verdict": usher_core::Verdict,
-            "usher:policy/types@0.1.0/load-report": usher_core::LoadReport,
-            "usher:policy/types@0.1.0/object-key": usher_core::ObjectKey,
-            "usher:policy/types@0.1.0/collection": usher_core::Collection,
-            "usher:policy/types@0.1.0/get-question": usher_core::GetQuestion,
-            "usher:policy/types@0.1.0/list-question": usher_core::ListQuestion,
-            "usher:policy/types@0.1.0/access-question": usher_core::AccessQuestion,
-            "usher:policy/types@0.1.0/question": usher_core::Question,
-            "usher:policy/types@0.1.0/answer": usher_core::Answer,
-            "usher:policy/types@0.1.0/fact": usher_core::Fact,
-            "usher:policy/types@0.1.0/outcome": usher_core::Outcome,
-            "usher:policy/types@0.1.0/propagation": usher_core::Propagation,
-            "usher:policy/types@0.1.0/fate": usher_core::Fate,
-            "usher:policy/types@0.1.0/affected": usher_core::Affected,
-            "usher:policy/types@0.1.0/preview": usher_core::Preview,
-            "usher:policy/types@0.1.0/place-options": usher_core::PlaceOptions,
-            "usher:policy/types@0.1.0/candidate": usher_core::Candidate,
-            "usher:policy/types@0.1.0/rejection": usher_core::Rejection,
-            "usher:policy/types@0.1.0/preemption": usher_core::Preemption,
-            "usher:policy/types@0.1.0/placement": usher_core::Placement,
-            "usher:policy/types@0.1.0/placements": usher_core::Placements,
-            "usher:policy/types@0.1.0/footprint": usher_core::Footprint,
-            "usher:policy/types@0.1.0/level": usher_core::Level,
-            "usher:policy/types@0.1.0/rule-info": usher_core::RuleInfo,
-            "usher:policy/requirements@0.1.0/operation": usher_core::requirements::Operation,
-            "usher:policy/requirements@0.1.0/match-condition": usher_core::requirements::MatchCondition,
-            "usher:policy/requirements@0.1.0/webhook": usher_core::requirements::Webhook,
-            "usher:policy/requirements@0.1.0/admission-requirements": usher_core::requirements::AdmissionRequirements,
-            "usher:policy/requirements@0.1.0/keys": usher_core::requirements::Keys,
-            "usher:policy/requirements@0.1.0/field-filter": usher_core::requirements::FieldFilter,
-            "usher:policy/requirements@0.1.0/group-kind": usher_core::requirements::GroupKind,
-            "usher:policy/requirements@0.1.0/kind-fields": usher_core::requirements::KindFields,
-            "usher:policy/requirements@0.1.0/reading": usher_core::requirements::Reading,
-        },
-    });
-}
-
 thread_local! {
-    static ENGINE: RefCell<Engine> = RefCell::default();
+    pub(crate) static ENGINE: RefCell<Engine> = RefCell::default();
 }
 
-struct Usher;
+pub(crate) struct Usher;
 
-bindings::export!(Usher with_types_in bindings);
+crate::bindings::export!(Usher with_types_in crate::bindings);
 
 impl Guest for Usher {
     fn load(origin: wit::Origin, namespace: String, objects: Vec<Vec<u8>>) -> Vec<LoadReport> {
@@ -114,10 +66,13 @@ impl Guest for Usher {
 }
 
 impl requirements::Guest for Usher {
-    fn admission(deployment: requirements::Deployment) -> Result<AdmissionRequirements, Failure> {
-        let deployment =
-            Deployment { host: deployment.host.into(), excluded_namespaces: deployment.excluded_namespaces };
-        ENGINE.with_borrow(|engine| engine.admission_requirements(&deployment))
+    fn admission(setup: requirements::HostSetup) -> Result<AdmissionRequirements, Failure> {
+        let host = match setup.host {
+            requirements::HostKind::Webhook => HostKind::Webhook,
+            requirements::HostKind::Kubewarden(kubewarden) => HostKind::Kubewarden(kubewarden),
+        };
+        let setup = HostSetup { host, excluded_namespaces: setup.excluded_namespaces };
+        ENGINE.with_borrow(|engine| engine.admission_requirements(&setup))
     }
 
     fn reads(purpose: requirements::Purpose) -> Reading {
@@ -148,8 +103,7 @@ same_cases! {
     wit::Origin { Bundle, Cluster, Manifest }
     wit::Phase { Both, Mutate, Validate }
     wit::Knowledge { Partial, Complete, Live }
-    requirements::HostKind { Webhook, Kubewarden }
-    requirements::Purpose { Watch, Lookup, Admission, Placement, Snapshot }
+    requirements::Purpose { Watch, Lookup, Admission, Placement, Snapshot, Comparison, Audit }
 }
 
 impl From<wit::Options> for Options {

@@ -5,7 +5,9 @@
 // Exports and their canonical ABI are unsafe by nature; all of it is generated or an attribute.
 #![allow(unsafe_code)]
 
+mod bindings;
 mod component;
+mod foresight;
 mod wapc;
 
 /// Faster than the standard library's allocator, for 13 KB more.

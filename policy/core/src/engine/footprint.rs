@@ -3,7 +3,7 @@
 use crate::framework::api::{Collection, Failure, Level};
 use crate::framework::loaded::Loaded;
 use crate::framework::requirements::Needs;
-use crate::framework::requirements::api::{Deployment, HostKind};
+use crate::framework::requirements::api::{HostKind, HostSetup};
 use crate::subjects::cloudstack::settings::CloudStackSettings;
 use crate::subjects::ownership::needs::GuardedKinds;
 use crate::subjects::{affinity, ownership, preset};
@@ -20,8 +20,8 @@ pub struct Footprint {
 }
 
 pub(super) fn of(loaded: &Loaded, excluded: &[String]) -> Result<Footprint, Failure> {
-    let deployment = Deployment { host: HostKind::Webhook, excluded_namespaces: excluded.into() };
-    let mut needs = Needs::new(loaded, &deployment);
+    let setup = HostSetup { host: HostKind::Webhook, excluded_namespaces: excluded.into() };
+    let mut needs = Needs::new(loaded, &setup);
     preset::needs::add(&mut needs);
     affinity::add_needs(&mut needs);
     let GuardedKinds { protected, owners } = ownership::needs::guarded_kinds(loaded)?;

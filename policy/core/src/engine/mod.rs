@@ -2,16 +2,19 @@
 
 mod admit;
 mod answers;
+pub(crate) mod audit;
 pub(crate) mod footprint;
 pub mod kubewarden;
 mod overridden;
 mod pipeline;
 mod policy;
+mod presets;
 mod ratcheting;
 mod reading;
 mod registry;
 mod request;
 mod requirements;
+mod scheduling;
 mod store;
 mod unchecked;
 mod verdict;
@@ -19,15 +22,12 @@ mod verdict;
 use crate::engine::answers::GivenAnswers;
 use crate::engine::footprint::Footprint;
 use crate::engine::store::{BUNDLE_INVALID, Role, Store};
-use crate::forecasts::delete::api::Preview;
-use crate::forecasts::placement::api::{PlaceOptions, Placements};
-use crate::forecasts::{delete, placement};
-use crate::framework::api::{
-    Failure, FailureCode, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo,
-};
+use crate::forecasts::delete;
+use crate::forecasts::delete::api::{DeleteOptions, DeletePreview, Preview};
+use crate::framework::api::{Failure, Knowledge, LoadReport, ObjectKey, Options, Origin, Outcome, Phase, RuleInfo};
 use crate::framework::facts::Facts;
 use crate::framework::report::Report;
-use crate::framework::requirements::api::{AdmissionRequirements, Deployment, GroupKind, Purpose, Reading};
+use crate::framework::requirements::api::{AdmissionRequirements, GroupKind, HostSetup, Purpose, Reading};
 use crate::json::{self, Arena, FieldPath, Json};
 use crate::kubernetes::names::split_api_version;
 use crate::kubernetes::owners::Propagation;
@@ -99,24 +99,6 @@ impl Engine {
         Ok(matches)
     }
 
-    /// Tells where the pods of some manifests can land.
-    pub fn place(&mut self, manifests: &[impl AsRef<[u8]>], options: &PlaceOptions) -> Result<Placements, Failure> {
-        self.arena.reset();
-        let manifests =
-            manifests.iter().map(|bytes| json::parse(&self.arena, bytes.as_ref())).collect::<Result<Vec<_>, _>>()?;
-        let answers = GivenAnswers::new(&[]);
-        let facts = self.facts(Options::offline(options.complete).knowledge, &answers);
-        // The pods of any namespace take up room.
-        for kind in ["Node", "Pod"] {
-            if let Some(reason) = facts.gap("", kind, "") {
-                let message = format!("cannot tell where pods fit, since not every {kind} could be read: {reason}");
-                return Err(Failure::new(FailureCode::InvalidCluster, message));
-            }
-        }
-        let admitted = manifests.into_iter().map(|manifest| admit::admit(&facts, manifest, &options.namespace));
-        placement::place(&facts, self.store.scheduling()?, admitted, options)
-    }
-
     /// Foretells a delete of `KIND/NAME` among the loaded objects.
     pub fn preview_delete(
         &self,
@@ -125,21 +107,31 @@ impl Engine {
         policy: Option<Propagation>,
         complete: bool,
     ) -> Result<Preview, Failure> {
-        delete::preview(
-            &self.facts(Options::offline(complete).knowledge, &GivenAnswers::new(&[])),
-            target,
-            namespace,
+        let options = DeleteOptions {
+            targets: vec![target.into()],
+            namespace: namespace.into(),
             policy,
-        )
+            complete,
+            ..DeleteOptions::default()
+        };
+        self.preview_deletes(&options).map(|played| played.preview)
     }
 
     /// Foretells the end of a delete that is under way.
     pub fn explain_terminating(&self, target: &str, namespace: &str, complete: bool) -> Result<Preview, Failure> {
-        delete::explain_terminating(
-            &self.facts(Options::offline(complete).knowledge, &GivenAnswers::new(&[])),
-            target,
-            namespace,
-        )
+        let options = DeleteOptions {
+            targets: vec![target.into()],
+            namespace: namespace.into(),
+            why: true,
+            complete,
+            ..DeleteOptions::default()
+        };
+        self.preview_deletes(&options).map(|played| played.preview)
+    }
+
+    /// Foretells several deletes at once, and the data that they cost.
+    pub fn preview_deletes(&self, options: &DeleteOptions) -> Result<DeletePreview, Failure> {
+        delete::preview(&self.facts(Options::offline(options.complete).knowledge, &GivenAnswers::new(&[])), options)
     }
 
     /// What to register a webhook for.
@@ -148,13 +140,13 @@ impl Engine {
     }
 
     /// What admission needs from a host under the loaded objects.
-    pub fn admission_requirements(&self, deployment: &Deployment) -> Result<AdmissionRequirements, Failure> {
-        requirements::admission(&self.store.loaded, deployment)
+    pub fn admission_requirements(&self, setup: &HostSetup) -> Result<AdmissionRequirements, Failure> {
+        requirements::admission(&self.store.loaded, setup)
     }
 
     /// What a host has to read from a cluster, and what it may keep of it.
     pub fn reads(&self, purpose: Purpose) -> Reading {
-        reading::for_purpose(purpose)
+        reading::for_purpose(purpose, &self.store.loaded.policies)
     }
 
     /// The kinds that [`Engine::load`] takes from the manifests under review.
@@ -164,7 +156,7 @@ impl Engine {
 
     /// The rule for what could not be checked, with its level in a namespace.
     pub fn unchecked_rule(&self, namespace: &str) -> RuleInfo {
-        unchecked::rule_in(&self.store.loaded, namespace)
+        unchecked::rule_in(&self.facts(Knowledge::Partial, &GivenAnswers::new(&[])), namespace)
     }
 
     /// Every rule, in the order of their ids.

@@ -15,6 +15,8 @@ use crate::json::Json;
 enum Changes {
     Patch,
     WholeObject,
+    /// Only the violations are wanted.
+    Unwanted,
 }
 
 pub(super) fn decide<'a>(request: Request<'a>, facts: &'a Facts<'a>, options: &Options) -> Verdict {
@@ -26,6 +28,12 @@ pub(super) fn decide<'a>(request: Request<'a>, facts: &'a Facts<'a>, options: &O
     let violations = review.report.take();
     let ratcheting = ratcheting(&review, &violations);
     verdict::of(&review, violations, &ratcheting, patch)
+}
+
+/// The violations alone. A stored Pod is not mutated for them: what it would be given today is no fault of it.
+pub(super) fn violations(review: &Review<'_>) -> Vec<Violation> {
+    run(review, Changes::Unwanted);
+    review.report.take()
 }
 
 /// Runs the stages that apply, and gives the changes that are meant to be stored.
@@ -52,6 +60,9 @@ fn run(review: &Review<'_>, form: Changes) -> Option<String> {
     let is_running = review.is_stored_pod();
     if is_running {
         registry::run(CHECKS, review);
+        if form == Changes::Unwanted {
+            return None;
+        }
     }
     // In a cluster a patched template shows as drift, and a patched ReplicaSet loops its Deployment.
     let keeps_templates = review.has_templates() && matches!(review.context, Context::Admission(_));
@@ -62,7 +73,10 @@ fn run(review: &Review<'_>, form: Changes) -> Option<String> {
         registry::run(OBJECT_MUTATIONS, review);
     }
     let changes = changes(review, form);
-    if phase != Phase::Mutate && !is_running {
+    if is_running {
+        registry::run(registry::STALE_CHECKS, review);
+    } else if phase != Phase::Mutate {
+        registry::run(registry::SERVER_DEFAULTS, review);
         if keeps_templates {
             registry::run(POD_MUTATIONS, review);
         }
@@ -86,6 +100,7 @@ fn changes(review: &Review<'_>, form: Changes) -> Option<String> {
         return None;
     }
     Some(match form {
+        Changes::Unwanted => return None,
         Changes::Patch => review.editor.patch(),
         Changes::WholeObject => {
             let mut object = String::with_capacity(4096);

@@ -3,8 +3,10 @@
 use crate::framework::api::Level;
 use crate::framework::policy::exemption::{self, Exemption};
 use crate::framework::policy::fields::{check_version, rule_level};
-use crate::framework::policy::names::check_namespaces;
-use crate::framework::policy::{GROUP, Policies, Policy, Section};
+use crate::framework::policy::names::{check_first_match, check_namespaces};
+use crate::framework::policy::overrides::{self, Override};
+use crate::framework::policy::workloads::Workloads;
+use crate::framework::policy::{GROUP, Policies, Policy, Section, Setting};
 use crate::framework::report::{Report, RuleReport};
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
@@ -15,6 +17,7 @@ use crate::kubernetes::schemas::METADATA;
 use crate::subjects::affinity::numeric::declaration::NumericLabels;
 use crate::subjects::cloudstack::settings::CloudStackSettings;
 use crate::subjects::ownership::settings::Protections;
+use crate::subjects::preset::required::RequiredPresets;
 use crate::subjects::priority::settings::PrioritySettings;
 
 static INVALID: Rule = Rule {
@@ -32,7 +35,10 @@ const SPEC: Schema = closed(&[
     field::<NumericLabels>(),
     field::<CloudStackSettings>(),
     field::<Protections>(),
+    field::<RequiredPresets>(),
+    field::<Workloads>(),
     ("rules", Map(&Text)),
+    ("overrides", List(&overrides::SCHEMA)),
     ("exemptions", List(&exemption::SCHEMA)),
 ]);
 
@@ -47,6 +53,7 @@ fn check(review: &Review<'_>) {
     // One that is stored but invalid must still be able to lose a finalizer.
     if review.is(GROUP, "Policy") && !review.leaves_spec_alone() {
         read(review.object, review.policies(), &review.report);
+        check_first_match(review, review.policy_spec().get("overrides"));
         review
             .policy_spec()
             .get("exemptions")
@@ -65,16 +72,19 @@ pub(super) fn read(json: Json<'_>, loaded: &Policies, report: &Report) -> Option
     }
     let spec = json.get("spec");
     let name = json.at(&["metadata", "name"]).text().into();
-    let mut policy = Policy { name, sections: Default::default(), levels: Vec::new(), exemptions: Vec::new() };
+    let mut policy = Policy { name, ..Policy::default() };
     read_section::<PrioritySettings>(&mut policy, spec, loaded, invalid);
     read_section::<NumericLabels>(&mut policy, spec, loaded, invalid);
     read_section::<CloudStackSettings>(&mut policy, spec, loaded, invalid);
     read_section::<Protections>(&mut policy, spec, loaded, invalid);
-    let (levels, exemptions) = (spec.get("rules"), spec.get("exemptions"));
+    read_section::<RequiredPresets>(&mut policy, spec, loaded, invalid);
+    read_section::<Workloads>(&mut policy, spec, loaded, invalid);
+    let [levels, overrides, exemptions] = ["rules", "overrides", "exemptions"].map(|field| spec.get(field));
     // Kubewarden reads its Policy for every request, and most name no rule.
-    if !levels.is_empty() || !exemptions.is_empty() {
+    if !levels.is_empty() || !overrides.is_empty() || !exemptions.is_empty() {
         let known: Vec<_> = super::registry::rules().collect();
         policy.levels.splice(..0, levels.members().filter_map(|entry| rule_level(entry, &known, invalid)));
+        policy.overrides = overrides.items().map(|entry| Override::read(entry, &known, invalid)).collect();
         policy.exemptions = exemptions.items().map(|entry| Exemption::read(entry, &known, invalid)).collect();
     }
     (!report.has_errors()).then_some(policy)
@@ -82,7 +92,10 @@ pub(super) fn read(json: Json<'_>, loaded: &Policies, report: &Report) -> Option
 
 fn read_section<S: Section>(policy: &mut Policy, spec: Json<'_>, loaded: &Policies, report: RuleReport<'_>) {
     let Some(json) = spec.get(S::FIELD).if_set() else { return };
-    let others: Vec<_> = loaded.sections::<S>().filter(|other| other.policy.name != policy.name).collect();
+    let settings: Vec<Setting> = S::settings(json).into_iter().map(|key| (S::FIELD, key.into())).collect();
+    let mut others = loaded.sharing::<S>(&settings);
+    others.retain(|other| other.policy.name != policy.name);
+    policy.settings.extend(settings);
     let section = S::read(json, &others, report);
     policy.levels.extend(section.enforced_rules().into_iter().map(|rule| (rule, Level::Deny)));
     policy.sections.insert(section);

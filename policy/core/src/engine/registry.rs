@@ -4,7 +4,7 @@
 use super::{overridden, policy, store, verdict};
 use crate::framework::review::Review;
 use crate::framework::rule::{Rule, Step};
-use crate::subjects::{affinity, cloudstack, fields, ownership, preset, priority, selector};
+use crate::subjects::{affinity, cloudstack, fields, ownership, preset, priority, resources, selector};
 
 /// Each subject's steps for one stage of a review.
 pub(super) type Stage = &'static [&'static [&'static Step]];
@@ -13,7 +13,14 @@ pub(super) type Stage = &'static [&'static [&'static Step]];
 pub(super) static DECODING: Stage = &[fields::CHECKS];
 
 /// What a pod gets. In a cluster these patch Pods only, and on a template they only prepare the checks.
-pub(super) static POD_MUTATIONS: Stage = &[priority::POD_MUTATIONS, affinity::POD_MUTATIONS, preset::POD_MUTATIONS];
+pub(super) static POD_MUTATIONS: Stage =
+    &[preset::EARLY_POD_MUTATIONS, priority::POD_MUTATIONS, affinity::POD_MUTATIONS, preset::POD_MUTATIONS];
+
+/// What the API server gives a pod by itself. It prepares the checks, and never reaches a patch.
+pub(super) static SERVER_DEFAULTS: Stage = &[resources::SERVER_DEFAULTS];
+
+/// On a stored Pod, after it has been given what it would get today.
+pub(super) static STALE_CHECKS: Stage = &[preset::STALE_CHECKS];
 
 /// What an object needs to be stored at all.
 pub(super) static OBJECT_MUTATIONS: Stage = &[affinity::OBJECT_MUTATIONS, cloudstack::OBJECT_MUTATIONS];
@@ -27,6 +34,7 @@ pub(super) static CHECKS: Stage = &[
     affinity::CHECKS,
     cloudstack::CHECKS,
     priority::CHECKS,
+    resources::CHECKS,
     ownership::CHECKS,
 ];
 
@@ -48,7 +56,10 @@ pub(super) fn run(stage: Stage, review: &Review<'_>) {
 
 /// Every rule, some more than once.
 pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {
-    let steps =
-        [DECODING, POD_MUTATIONS, OBJECT_MUTATIONS, CHECKS, DELETE_CHECKS].into_iter().flatten().copied().flatten();
-    steps.flat_map(|step| step.rules).copied().chain([&verdict::UNCHECKED, &store::BUNDLE_INVALID])
+    let steps = [DECODING, SERVER_DEFAULTS, STALE_CHECKS, POD_MUTATIONS, OBJECT_MUTATIONS, CHECKS, DELETE_CHECKS]
+        .into_iter()
+        .flatten()
+        .copied()
+        .flatten();
+    steps.flat_map(|step| step.rules).copied().chain([&verdict::UNCHECKED, &verdict::EXPIRING, &store::BUNDLE_INVALID])
 }

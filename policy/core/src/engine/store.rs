@@ -1,6 +1,6 @@
 //! What the module knows: the loaded objects and their indexes.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::overridden;
@@ -18,8 +18,9 @@ use crate::kubernetes::api_resource::Scope;
 use crate::kubernetes::interner::Interner;
 use crate::kubernetes::names::split_api_version;
 use crate::kubernetes::object::Object;
+use crate::kubernetes::time::{self, TIME_FORM};
 use crate::subjects::fields::{FIELD_TYPE, check_types};
-use crate::subjects::preset::{self, Preset, Presets};
+use crate::subjects::preset::{self, Preset, Presets, pod_default};
 use crate::subjects::priority::class;
 use crate::text::{digest, nearest};
 
@@ -39,6 +40,8 @@ pub(crate) enum Role {
     Class,
     Namespace,
     ClusterInfo,
+    /// By which a host tells the time.
+    Clock,
     Other,
 }
 
@@ -47,6 +50,7 @@ impl Role {
         match (group, kind) {
             (GROUP, "Policy") => Self::Policy,
             (GROUP, cluster_info::KIND) => Self::ClusterInfo,
+            (GROUP, "Clock") => Self::Clock,
             ("scheduling.k8s.io", "PriorityClass") => Self::Class,
             ("", "Namespace") => Self::Namespace,
             _ => preset::scope_of(group, kind).map_or(Self::Other, Self::Preset),
@@ -64,7 +68,7 @@ pub(crate) struct Store {
     pub(super) loaded: Loaded,
     interner: Interner,
     /// The nodes and their pods, indexed at first use. Any change to the objects drops it.
-    scheduling: OnceCell<Result<Cluster, Failure>>,
+    scheduling: OnceCell<Result<RefCell<Cluster>, Failure>>,
     /// What each bundle object of the current call said. A later call may replace it, and this one may not.
     batch: Map<BundleKey, String>,
 }
@@ -74,7 +78,7 @@ impl Store {
     pub(crate) fn load(&mut self, origin: Origin, default_namespace: &str, json: Json<'_>, report: &Report) {
         let (group, kind) = (split_api_version(json.get("apiVersion").text()).0, json.get("kind").text());
         let role = Role::of(group, kind);
-        if origin == Origin::Manifest && matches!(role, Role::Policy | Role::ClusterInfo | Role::Other) {
+        if origin == Origin::Manifest && matches!(role, Role::Policy | Role::ClusterInfo | Role::Clock | Role::Other) {
             return;
         }
         let namespace = json.at(&["metadata", "namespace"]).non_empty().unwrap_or(default_namespace);
@@ -96,6 +100,15 @@ impl Store {
                     self.loaded.cluster_info.insert(origin, info);
                 }
             }
+            Role::Clock => match time::parse(json.get("now").text()) {
+                Some(now) => self.loaded.now = Some(now),
+                None => report.add(
+                    &BUNDLE_INVALID,
+                    json.path_to("now"),
+                    format!("{} is not a time", json.get("now")),
+                    TIME_FORM,
+                ),
+            },
             Role::Preset(scope) => {
                 preset::validate::check(json, scope, report);
                 if !report.has_errors() {
@@ -133,8 +146,10 @@ impl Store {
         self.loaded.indexes.update(|presets: &mut Presets| presets.put(origin, namespace, preset));
     }
 
-    pub(super) fn scheduling(&self) -> Result<&Cluster, Failure> {
-        self.scheduling.get_or_init(|| Cluster::new(&self.loaded.objects)).as_ref().map_err(Clone::clone)
+    /// The nodes and their pods, for a simulation that leaves them as they were.
+    pub(super) fn scheduling(&self) -> Result<RefMut<'_, Cluster>, Failure> {
+        let cluster = self.scheduling.get_or_init(|| Cluster::new(&self.loaded.objects).map(RefCell::new));
+        cluster.as_ref().map(RefCell::borrow_mut).map_err(Clone::clone)
     }
 
     fn check_unique(&mut self, key: &BundleKey, json: Json<'_>, report: &Report) {
@@ -158,9 +173,10 @@ impl Store {
         }
         match role {
             Role::ClusterInfo => drop(self.loaded.cluster_info.remove(&origin)),
+            Role::Clock => self.loaded.now = None,
             Role::Policy => self.loaded.policies.remove(origin, name),
-            Role::Preset(scope) => {
-                self.loaded.indexes.update(|presets: &mut Presets| presets.remove(origin, scope, namespace, name))
+            Role::Preset(_) => {
+                self.loaded.indexes.update(|presets: &mut Presets| presets.remove(origin, kind, namespace, name))
             }
             Role::Class | Role::Namespace | Role::Other => {
                 self.loaded.objects.remove(origin, group, kind, namespace, name);
@@ -173,7 +189,12 @@ impl Store {
 /// The kinds that count as they would once applied. A Policy is not among them: no change may loosen its own gate.
 pub(super) fn manifest_kinds() -> Vec<GroupKind> {
     let presets = preset::GROUPS.map(|group| (group, "PodPreset"));
-    let others = [(GROUP, "ClusterPodPreset"), ("scheduling.k8s.io", "PriorityClass"), ("", "Namespace")];
+    let others = [
+        (pod_default::GROUP, pod_default::KIND),
+        (GROUP, "ClusterPodPreset"),
+        ("scheduling.k8s.io", "PriorityClass"),
+        ("", "Namespace"),
+    ];
     presets.into_iter().chain(others).map(|(group, kind)| super::reading::group_kind(group, kind)).collect()
 }
 

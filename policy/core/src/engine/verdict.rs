@@ -2,8 +2,8 @@
 
 use super::ratcheting::Ratcheting;
 use crate::framework::api::{Exempted, Finding, Level, Severity, Verdict};
-use crate::framework::policy::EffectiveLevel;
 use crate::framework::policy::exemption::ExemptionSubject;
+use crate::framework::policy::levels::{EffectiveLevel, Remark};
 use crate::framework::report::{Certainty, Violation};
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule};
@@ -19,6 +19,15 @@ pub(crate) static UNCHECKED: Rule = Rule {
         cannot be checked denies under its own id, and one that only warns stays quiet.",
 };
 
+pub(crate) static EXPIRING: Rule = Rule {
+    id: "exemption-expiring",
+    authority: Authority::Added(Level::Warn),
+    summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
+    explanation: "An exemption with `expires` applies until that time. Correct the object before then, or have the \
+        exemption extended. Where usher is told no time, as under Kubewarden, such an exemption does not apply. This \
+        rule never denies.",
+};
+
 /// More would only bury the first, and no response should outgrow its request.
 const MAX_FINDINGS: usize = 100;
 
@@ -30,15 +39,20 @@ pub(super) fn of(
 ) -> Verdict {
     let (mut findings, mut exempted) = (Vec::new(), Vec::new());
     let (mut denials, mut warnings) = (0, 0);
-    for mut violation in violations {
-        let EffectiveLevel { level, exempted_for } = level_of(review, &mut violation);
+    let mut violations = std::collections::VecDeque::from(violations);
+    while let Some(mut violation) = violations.pop_front() {
+        let EffectiveLevel { level, exempted_for, remark, .. } = level_of(review, &mut violation);
+        if let Some(remark) = remark.filter(|_| !violation.rule.is(&EXPIRING) && !violation.rule.is(&UNCHECKED)) {
+            add_remark(review, &violation, level, remark);
+            violations.extend(review.report.take());
+        }
         let is_spared = ratcheting.spares(&violation, review.object);
         let lenient = violation.certainty == Certainty::Advisory || is_spared;
         if is_spared && level == Level::Deny && refuses_new_pods(review, &violation) {
             violation.message = format!("no new pod of this workload will be admitted: {}", violation.message);
         }
-        let is_repeat = |earlier: &Finding| earlier.rule == UNCHECKED.id && earlier.message == violation.message;
-        if violation.rule.is(&UNCHECKED) && findings.iter().any(is_repeat) {
+        let is_repeat = |earlier: &Finding| earlier.rule == violation.rule.id && earlier.message == violation.message;
+        if (violation.rule.is(&UNCHECKED) || violation.rule.is(&EXPIRING)) && findings.iter().any(is_repeat) {
             continue;
         }
         let severity = |level| if level == Level::Deny && !lenient { Severity::Deny } else { Severity::Warn };
@@ -71,12 +85,37 @@ pub(super) fn of(
     }
 }
 
+fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: Remark<'_>) {
+    let (rule, path) = (violation.rule.id, violation.path.clone());
+    let (exemption, state, help) = match remark {
+        Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
+        Remark::EndsSoon(exemption) if level == Level::Ignore => (exemption, "expires at", &*violation.help),
+        Remark::Expired(exemption) if level != Level::Ignore => {
+            (exemption, "expired at", "correct the object, or have the exemption extended")
+        }
+        Remark::NoTime(exemption) if level != Level::Ignore => (
+            exemption,
+            "does not apply, since usher was not told the time and it expires at",
+            "use an exemption without expires here",
+        ),
+        _ => return,
+    };
+    let Some(end) = exemption.expires else { return };
+    let message = format!("the exemption {:?} from {rule} {state} {end}", exemption.reason);
+    review.report.push(Violation::new(&EXPIRING, path, message, help).advisory());
+}
+
 /// Offline, a rule that could not be checked is reported under `unchecked`.
 fn level_of<'a>(review: &Review<'a>, violation: &mut Violation) -> EffectiveLevel<'a> {
     let level_for = |violation: &Violation| match violation.rule.authority {
         Authority::Stock if !review.stands_in_for_server() => Level::Ignore.into(),
         Authority::Stock | Authority::Fixed => Level::Deny.into(),
-        Authority::Added(_) => review.policies().level_for(violation, || exemption_subject(review, violation)),
+        Authority::Added(_) => review.policies().level_for(
+            review.facts,
+            violation.rule,
+            &violation.raised_by,
+            &exemption_subject(review, violation),
+        ),
     };
     let effective = level_for(violation);
     match (violation.certainty, effective.level) {

@@ -61,6 +61,15 @@ data! {
 
     pub struct ObjectKey { pub api_version: String, pub kind: String, pub namespace: String, pub name: String }
 
+    pub struct ExemptionInForce {
+        pub policy: String,
+        pub rules: Vec<String>,
+        pub limits: Vec<String>,
+        pub reason: String,
+        pub expires: Option<String>,
+        pub has_expired: bool,
+    }
+
     pub struct RuleInfo {
         pub id: String,
         pub level: Level,

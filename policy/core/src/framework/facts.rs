@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::api::{Answer, Collection, GetQuestion, Knowledge, ListQuestion, Question};
+use super::api::{Answer, Collection, GetQuestion, Knowledge, ListQuestion, Origin, Question};
 use super::cluster_info::Gap;
 use super::loaded::Loaded;
 use super::objects::Objects;
@@ -15,7 +15,7 @@ use crate::json::{self, Arena, Json};
 use crate::kubernetes::api_resource::Resource;
 use crate::kubernetes::interner::Interner;
 use crate::kubernetes::kinds;
-use crate::kubernetes::object::Object;
+use crate::kubernetes::object::{LabelSet, NAMESPACE_NAME_LABEL, Object};
 use crate::kubernetes::selector::Selector;
 use crate::kubernetes::version::Version;
 
@@ -63,8 +63,17 @@ impl<'a> Facts<'a> {
         &self.loaded.policies
     }
 
+    pub(crate) fn is_live(&self) -> bool {
+        self.knowledge == Knowledge::Live
+    }
+
     pub(crate) fn version(&self) -> Version {
-        self.loaded.cluster_info.values().find_map(|info| info.version).unwrap_or(Version::DEFAULT)
+        self.told_version().unwrap_or(Version::DEFAULT)
+    }
+
+    /// The cluster's version, if a host or a snapshot has said it.
+    pub(crate) fn told_version(&self) -> Option<Version> {
+        self.loaded.cluster_info.values().find_map(|info| info.version)
     }
 
     /// All that the host says it could not read.
@@ -105,6 +114,27 @@ impl<'a> Facts<'a> {
         Ok(found.map(|json| answered(json, resource, &mut Interner::default())))
     }
 
+    /// Whether a selector picks a namespace by labels that the manifests under review have had no say in.
+    pub(crate) fn stored_namespace_matches(&self, name: &str, selector: &Selector) -> Result<bool, Unknown<'a>> {
+        let by_name = selector.0.iter().filter(|requirement| &*requirement.key == NAMESPACE_NAME_LABEL);
+        if name.is_empty() || !by_name.clone().all(|requirement| requirement.test.passes(Some(name))) {
+            return Ok(false);
+        }
+        if by_name.count() == selector.0.len() {
+            return Ok(true);
+        }
+        let versions = self.objects().by_origin("", "Namespace", "").map_or(&[][..], |all| all.versions(name));
+        if let Some((_, stored)) = versions.first().filter(|(origin, _)| *origin != Origin::Manifest) {
+            return Ok(selector.matches(&stored.labels));
+        }
+        let collection = Collection::named("v1", "Namespace", "namespaces");
+        let found = self
+            .on_miss(self.gap("", "Namespace", ""), || Question::Get(GetQuestion { collection, name: name.into() }))?;
+        let mut labels = LabelSet::new(found.unwrap_or_default().at(&["metadata", "labels"]), &mut Interner::default());
+        labels.set(NAMESPACE_NAME_LABEL, name);
+        Ok(selector.matches(&labels))
+    }
+
     /// A cluster-scoped object of a built-in kind.
     pub(crate) fn get_builtin(&self, group: &str, kind: &str, name: &str) -> Lookup<'a, Rc<Object>> {
         kinds::builtin(group, kind).map_or(Ok(None), |resource| self.get(resource, "", name))
@@ -137,6 +167,12 @@ impl<'a> Facts<'a> {
     pub(crate) fn resource(&self, kind: &str, wanted: impl Fn(&Resource) -> bool) -> Lookup<'a, Cow<'a, Resource>> {
         if let Some(known) = self.objects().resources().find(|resource| wanted(resource)) {
             return Ok(Some(Cow::Borrowed(known)));
+        }
+        // Only a live server can say which of the optional APIs are switched on.
+        if self.knowledge != Knowledge::Live
+            && let Some(optional) = kinds::releases::served(self.told_version()).find(&wanted)
+        {
+            return Ok(Some(Cow::Owned(optional)));
         }
         let gap = self.gaps().find(|gap| gap.hides_kinds()).map(|gap| &*gap.reason);
         let served = self.on_miss(gap, || Question::Kind(kind.into()))?.unwrap_or_default();

@@ -96,7 +96,7 @@ impl Objects {
         self.by_uid.get_or_init(index).get(uid)
     }
 
-    fn definitions(&self) -> impl Iterator<Item = &Resource> {
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Resource> {
         self.of_kind("apiextensions.k8s.io", "CustomResourceDefinition").filter_map(|object| match &object.body {
             Body::Definition(resource) => Some(&**resource),
             _ => None,

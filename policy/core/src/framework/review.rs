@@ -19,7 +19,7 @@ use crate::kubernetes::workloads::{Controller, Workload};
 pub(crate) struct Review<'a> {
     pub(crate) request: Request<'a>,
     /// The kind's row, if it is or makes pods.
-    pub(crate) workload: Option<&'static Workload>,
+    pub(crate) workload: Option<&'a Workload>,
     /// The Pod that the object is, or its templates.
     pub(crate) pods: Vec<Pod<'a>>,
     pub(crate) facts: &'a Facts<'a>,
@@ -39,7 +39,7 @@ impl<'a> std::ops::Deref for Review<'a> {
 
 impl<'a> Review<'a> {
     pub(crate) fn new(request: Request<'a>, facts: &'a Facts<'a>) -> Self {
-        let workload = Workload::of(request.group, request.kind);
+        let workload = facts.policies().workload(request.group, request.kind);
         Self {
             workload,
             pods: workload.map(|workload| Pod::all_in(workload, request.object)).unwrap_or_default(),

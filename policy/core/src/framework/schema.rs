@@ -11,9 +11,10 @@ use crate::text::suggest;
 pub(crate) static MISSPELT: Rule = Rule {
     id: "field-misspelt",
     authority: Authority::Added(Level::Warn),
-    summary: "A key looks like a slip for a field that usher judges.",
+    summary: "A key is misspelt, is in the wrong place, or has no meaning in a selector.",
     explanation: "Keys are case-sensitive. The API server drops or refuses one that it does not know, so a pod with \
-        `priorityClassname` has no class, and is judged as having none. Correct the spelling.",
+        `priorityClassname` has no class, and is judged as having none. Correct the spelling or the \
+        indentation. Outside selectors, a key that resembles no field may be newer than usher, and passes.",
 };
 
 impl Schema {

@@ -14,6 +14,8 @@ struct Operation<'a> {
     path: Range<usize>,
     /// Printed last of all, so that it holds what was put into it later.
     value: &'a Node<'a>,
+    /// What a replacement took the place of.
+    replaced: (Kind, &'a str),
 }
 
 #[derive(Default)]
@@ -88,14 +90,29 @@ impl<'a> Editor<'a> {
             return Json(Some(node));
         };
         if !existing.same_as(Json(Some(value))) {
+            self.record(State::Replaced, node);
             node.kind.set(value.kind.get());
             node.text.set(value.text.get());
             node.first.set(None);
             node.last.set(None);
             self.copy_children(node, value);
-            self.record(State::Replaced, node);
         }
         existing
+    }
+
+    /// Puts a value without members or items back. If the object came with it, the patch says nothing of the place.
+    pub(crate) fn restore(&self, place: Json<'a>, before: Json<'a>) {
+        let (Some(node), Some(value)) = (self.set(place.parent(), place.key(), before).0, before.0) else { return };
+        let is_void = |operation: &Operation<'a>| {
+            operation.verb == State::Replaced
+                && std::ptr::eq(operation.value, node)
+                && operation.replaced == (value.kind.get(), value.text.get())
+        };
+        let operations = &mut self.log.borrow_mut().operations;
+        if let Some(position) = operations.iter().position(is_void) {
+            operations.remove(position);
+            node.state.set(State::Parsed);
+        }
     }
 
     /// Appends a copy of `value`.
@@ -175,7 +192,7 @@ impl<'a> Editor<'a> {
                     start..paths.len()
                 },
             );
-        operations.push(Operation { verb, path, value: node });
+        operations.push(Operation { verb, path, value: node, replaced: (node.kind.get(), node.text.get()) });
     }
 
     pub(crate) fn has_edits(&self) -> bool {

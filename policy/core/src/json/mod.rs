@@ -4,6 +4,8 @@
 //! never decoded, so they cannot be lost. Edits go through an [`Editor`], which derives the patch.
 
 mod edit;
+mod history;
+mod owned;
 mod parse;
 mod path;
 mod print;
@@ -13,6 +15,7 @@ use std::cell::Cell;
 
 pub(crate) use bumpalo::Bump as Arena;
 pub(crate) use edit::Editor;
+pub(crate) use owned::OwnedJson;
 pub(crate) use parse::{SyntaxError, parse, parse_text};
 pub(crate) use path::FieldPath;
 pub(crate) use print::{quoted, write_quoted, write_separated};

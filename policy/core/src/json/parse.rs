@@ -6,6 +6,9 @@ use super::{Arena, Json, Kind, Node, key_bit};
 /// Comparing and copying values recurse, so nesting has to end somewhere.
 const MAX_DEPTH: usize = 1000;
 
+/// With more bytes than this still to come, memory counts for more than time.
+const LARGE_INPUT: usize = 1 << 20;
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("not JSON: {problem} at byte {offset}")]
 pub(crate) struct SyntaxError {
@@ -202,7 +205,9 @@ fn long_string<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str
 #[cold]
 fn unescape<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> {
     let bytes = text.as_bytes();
-    let mut decoded = bumpalo::collections::String::new_in(arena);
+    // Growing as needed is faster, but takes twice the room or more.
+    let room = if bytes.len() > LARGE_INPUT { encoded_length(bytes) } else { 0 };
+    let mut decoded = bumpalo::collections::String::with_capacity_in(room, arena);
     let mut at = 0;
     loop {
         let special = next_special(bytes, at);
@@ -227,6 +232,15 @@ fn unescape<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> 
             _ => return Err("an unclosed string, or a control character in one"),
         });
     }
+}
+
+/// The length of the string whose contents `bytes` starts with, which decoding can only shorten.
+fn encoded_length(bytes: &[u8]) -> usize {
+    let mut end = next_special(bytes, 0);
+    while bytes.get(end) == Some(&b'\\') && end + 2 <= bytes.len() {
+        end = next_special(bytes, end + 2);
+    }
+    end
 }
 
 fn code_unit(text: &str, at: usize) -> Option<u16> {

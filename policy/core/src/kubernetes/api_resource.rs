@@ -52,6 +52,10 @@ impl Resource {
         Self { group, kind, plural: plural.into(), versions, short_names: "".into(), scope }
     }
 
+    pub(crate) fn in_version(&self, version: &'static str) -> Self {
+        Self { versions: version.into(), ..self.clone() }
+    }
+
     /// Whether a reference resolves to this kind. The server's mapper also takes a kind in lower case.
     #[inline]
     pub(crate) fn serves(&self, group: &str, version: &str, kind: &str) -> bool {

@@ -1,18 +1,15 @@
 //! A loaded object, cut down to what the rules read.
 
 use std::fmt;
-use std::rc::Rc;
 
-use super::api_resource::{Resource, Scope};
+use super::api_resource::Scope;
+pub(crate) use super::body::Body;
 use super::interner::{Interner, Name};
 use super::names::split_api_version;
-use super::owners::implied::Principal;
-use super::pod::Pod;
+use super::node::NodeFacts;
 use super::priority_class::Class;
-use super::quota::Quota;
-use super::rbac::{self, Binding, Grant};
-use super::scheduling::{Budget, NodeFacts, PodFacts};
-use super::selector::Labels;
+use super::scheduling::PodFacts;
+use super::selector::{Comparison, Labels, Selector};
 use crate::json::Json;
 
 #[derive(Clone, Default)]
@@ -50,36 +47,22 @@ pub(crate) struct OwnerReference {
     pub(crate) name: Name,
     pub(crate) uid: Name,
     pub(crate) blocks: Option<bool>,
+    pub(crate) is_controller: bool,
 }
 
 impl OwnerReference {
     pub(crate) fn new(reference: Json<'_>, mut keep: impl FnMut(&str) -> Name) -> Self {
         let [api_version, kind, name, uid] =
             ["apiVersion", "kind", "name", "uid"].map(|key| keep(reference.get(key).text()));
-        Self { api_version, kind, name, uid, blocks: reference.get("blockOwnerDeletion").as_bool() }
+        Self {
+            api_version,
+            kind,
+            name,
+            uid,
+            blocks: reference.get("blockOwnerDeletion").as_bool(),
+            is_controller: reference.get("controller").is_true(),
+        }
     }
-}
-
-/// The claim that a PersistentVolume is bound to.
-pub(crate) struct ClaimReference {
-    pub(crate) namespace: Name,
-    pub(crate) name: Name,
-}
-
-/// What is kept beyond the metadata.
-pub(crate) enum Body {
-    None,
-    Class(Box<Class>),
-    Quota(Box<Quota>),
-    Definition(Box<Resource>),
-    Pod(Rc<PodFacts>),
-    Node(Box<NodeFacts>),
-    Budget(Box<Budget>),
-    Volume(Box<ClaimReference>),
-    /// Kubernetes deletes it with this object, although no owner reference says so.
-    Follower(Box<Principal>),
-    Role(Box<[Grant]>),
-    Binding(Box<Binding>),
 }
 
 pub(crate) struct Object {
@@ -114,28 +97,7 @@ impl Object {
         namespace: &str,
         interner: &mut Interner,
     ) -> Self {
-        let group = split_api_version(api_version).0;
-        let body = match (group, kind) {
-            ("scheduling.k8s.io", "PriorityClass") => Body::Class(Class::new(json).into()),
-            ("", "ResourceQuota") => Body::Quota(Quota::new(json).into()),
-            ("apiextensions.k8s.io", "CustomResourceDefinition") => {
-                Body::Definition(Resource::from_definition(json).into())
-            }
-            ("", "Pod") => {
-                Pod::of_object(json).map_or(Body::None, |pod| Body::Pod(PodFacts::new(pod, namespace, interner).into()))
-            }
-            ("", "Node") => Body::Node(NodeFacts::new(json, interner).into()),
-            ("policy", "PodDisruptionBudget") => Body::Budget(Budget::new(json).into()),
-            ("", "PersistentVolume") => {
-                let [namespace, name] =
-                    ["namespace", "name"].map(|key| json.at(&["spec", "claimRef", key]).text().into());
-                Body::Volume(Box::new(ClaimReference { namespace, name }))
-            }
-            (rbac::GROUP, "Role" | "ClusterRole") => Body::Role(Grant::all_of(json)),
-            (rbac::GROUP, "RoleBinding" | "ClusterRoleBinding") => Body::Binding(Binding::new(json, namespace).into()),
-            _ => Principal::named_in(json, group, kind, namespace)
-                .map_or(Body::None, |found| Body::Follower(found.into())),
-        };
+        let body = Body::new(json, split_api_version(api_version).0, kind, namespace, interner);
         Self { body, ..Self::of_metadata(json.get("metadata"), api_version, kind, namespace, interner) }
     }
 
@@ -179,6 +141,38 @@ impl Object {
 
     pub(crate) fn class(&self) -> Option<&Class> {
         if let Body::Class(class) = &self.body { Some(class) } else { None }
+    }
+
+    /// A copy of a pod's metadata, with these facts.
+    pub(crate) fn with_pod_facts(&self, facts: std::rc::Rc<PodFacts>) -> Self {
+        let [api_version, kind, namespace, name, uid] =
+            [&self.api_version, &self.kind, &self.namespace, &self.name, &self.uid].map(Clone::clone);
+        let (labels, owners, finalizers) = (self.labels.clone(), self.owners.clone(), self.finalizers.clone());
+        Self {
+            api_version,
+            kind,
+            namespace,
+            name,
+            uid,
+            labels,
+            owners,
+            finalizers,
+            terminating: self.terminating,
+            body: Body::Pod(facts),
+        }
+    }
+
+    pub(crate) fn controller(&self) -> Option<&OwnerReference> {
+        self.owners.iter().find(|owner| owner.is_controller)
+    }
+
+    /// Of a Service, or of a controller whose pods the scheduler spreads by default.
+    pub(crate) fn selector(&self) -> Option<&Selector<Comparison>> {
+        match &self.body {
+            Body::Service(selector) => Some(selector),
+            Body::Controller(controller) => controller.spreading.as_ref(),
+            _ => None,
+        }
     }
 
     pub(crate) fn group(&self) -> &str {

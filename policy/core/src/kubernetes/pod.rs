@@ -9,6 +9,8 @@ pub(crate) struct Pod<'a> {
     pub(crate) top: Json<'a>,
     pub(crate) spec: Json<'a>,
     pub(crate) is_template: bool,
+    /// The class that its controller gives it, if it names none.
+    pub(crate) inherited_class: Json<'a>,
 }
 
 /// Calls `found` with each value at a template path of the table of workloads.
@@ -17,25 +19,40 @@ pub(crate) fn for_each_at<'a>(json: Json<'a>, path: &str, found: &mut impl FnMut
         return found(json);
     }
     let (step, rest) = path.split_once('.').unwrap_or((path, ""));
-    match step.strip_suffix("[*]").map(|key| json.get(key)) {
-        Some(entries) => entries.items().chain(entries.members()).for_each(|entry| for_each_at(entry, rest, found)),
-        None => for_each_at(json.get(step), rest, found),
+    let key = step.trim_end_matches("[*]");
+    for_each_entry(json.get(key), (step.len() - key.len()) / "[*]".len(), rest, found);
+}
+
+fn for_each_entry<'a>(json: Json<'a>, levels: usize, rest: &str, found: &mut impl FnMut(Json<'a>)) {
+    match levels.checked_sub(1) {
+        Some(levels) => json.items().chain(json.members()).for_each(|entry| for_each_entry(entry, levels, rest, found)),
+        None => for_each_at(json, rest, found),
     }
 }
 
 impl<'a> Pod<'a> {
     /// The object as a Pod. None if it has no spec.
     pub(crate) fn of_object(object: Json<'a>) -> Option<Self> {
-        Some(Self { top: object, spec: object.get("spec").if_set()?, is_template: false })
+        Some(Self {
+            top: object,
+            spec: object.get("spec").if_set()?,
+            is_template: false,
+            inherited_class: Json::default(),
+        })
     }
 
     /// The pod that an object is, or the templates that it holds.
     pub(crate) fn all_in(workload: &Workload, object: Json<'a>) -> Vec<Self> {
         let mut pods = Vec::new();
-        for path in workload.templates {
+        for path in workload.templates() {
             let is_template = !path.is_empty();
             for_each_at(object, path, &mut |top| {
-                pods.extend(Self::of_object(top).map(|pod| Self { is_template, ..pod }))
+                let inherited_class = if workload.controller.hands_down_class {
+                    top.parent().parent().parent().get("priorityClassName")
+                } else {
+                    Json::default()
+                };
+                pods.extend(Self::of_object(top).map(|pod| Self { is_template, inherited_class, ..pod }));
             });
         }
         pods
@@ -75,7 +92,7 @@ impl<'a> Pod<'a> {
     }
 
     pub(crate) fn class_name(self) -> Option<&'a str> {
-        self.spec.get("priorityClassName").non_empty()
+        self.spec.get("priorityClassName").non_empty().or(self.inherited_class.non_empty())
     }
 
     /// The kubelet's copy of a static pod, which has to stay as the kubelet runs it.

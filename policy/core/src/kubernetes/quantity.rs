@@ -99,6 +99,10 @@ impl Quantity {
         Self(i128::from(units) * Self::unit_of(resource))
     }
 
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+
     pub(crate) fn plus(self, other: Self) -> Self {
         Self((self.0 + other.0).clamp(-MAX_NANOS, MAX_NANOS))
     }

@@ -1,13 +1,16 @@
-//! Pods, nodes and budgets, cut down to what the scheduler reads.
+//! Pods, cut down to what the scheduler reads.
 
 use std::fmt;
 use std::rc::Rc;
 
 use super::affinity::{Strength, Term, TermKind, pod_terms};
 use super::interner::{Interner, Name};
+use super::lifecycle::PodLifecycle;
+use super::object::Object;
 use super::pod::{Pod, is_sidecar};
-use super::quantity::Quantity;
-use super::resources::{self, Side};
+use super::pod_volumes::PodVolume;
+use super::quota::Usage;
+use super::requests::{self, CpuAndMemory};
 use super::selector::{Comparison, Dialect, Labels, Requirement, Selector, Test, Values};
 use crate::json::Json;
 
@@ -16,41 +19,55 @@ pub(crate) struct PodFacts {
     pub(crate) class: Option<Name>,
     /// None unless it is bound and has not finished.
     pub(crate) node: Option<Name>,
-    pub(crate) claims: Box<[Name]>,
+    pub(crate) is_finished: bool,
+    pub(crate) lifecycle: PodLifecycle,
+    pub(crate) volumes: Box<[PodVolume]>,
     pub(crate) priority: i32,
-    /// RFC 3339 in UTC, which sorts as text.
-    pub(crate) started: Option<Box<str>>,
-    /// Those above zero.
-    pub(crate) requests: Box<[(Name, i64)]>,
+    /// The digits of its start time, which sort as the time does.
+    pub(crate) started: Option<i64>,
+    pub(crate) usage: Usage,
+    pub(crate) scored: CpuAndMemory,
     pub(crate) ports: Box<[HostPort]>,
     pub(crate) terms: Box<[Rc<PodTerm>]>,
-    pub(crate) is_nominated: bool,
+    /// None unless it waits for a node.
+    pub(crate) nominated_node: Option<Name>,
+    /// The whole of a loaded pod that waits for a node, as JSON, from which it can be scheduled.
+    pub(crate) pending: Option<Box<str>>,
 }
 
 impl PodFacts {
     pub(crate) fn new(pod: Pod<'_>, namespace: &str, interner: &mut Interner) -> Self {
         let status = pod.top.get("status");
-        let is_active = !matches!(status.get("phase").text(), "Succeeded" | "Failed");
-        let claims = pod
-            .spec
-            .get("volumes")
-            .items()
-            .filter_map(|volume| volume.at(&["persistentVolumeClaim", "claimName"]).non_empty());
-        let requests = resources::total(pod, Side::Requests).into_iter().filter(|&(_, amount)| amount > Quantity::ZERO);
-        let mut while_active =
-            |name: Option<&str>| if is_active { name.map(|name| interner.shared(name)) } else { None };
+        let is_finished = matches!(status.get("phase").text(), "Succeeded" | "Failed");
+        let mut while_active = |name: Option<&str>| name.filter(|_| !is_finished).map(|name| interner.shared(name));
         let (node, class) = (while_active(pod.spec.get("nodeName").non_empty()), while_active(pod.class_name()));
+        let digits = |time: &str| time.chars().filter(char::is_ascii_digit).take(14).collect::<String>().parse().ok();
         Self {
             class,
-            is_nominated: node.is_none() && status.get("nominatedNodeName").non_empty().is_some(),
+            nominated_node: while_active(status.get("nominatedNodeName").non_empty().filter(|_| node.is_none())),
             node,
-            claims: claims.map(Name::from).collect(),
+            is_finished,
+            lifecycle: PodLifecycle::of(pod),
+            volumes: PodVolume::all_of(pod),
             priority: pod.spec.get("priority").as_i64().and_then(|value| value.try_into().ok()).unwrap_or(0),
-            started: status.get("startTime").non_empty().map(Box::from),
-            requests: requests.map(|(name, amount)| (interner.shared(name), amount.in_units_of(name))).collect(),
+            started: status.get("startTime").non_empty().and_then(digits),
+            usage: Usage::new(pod, interner),
+            scored: requests::scored_when_bound(pod),
             ports: HostPort::all_of(pod),
             terms: pod_terms(pod).into_iter().map(|term| PodTerm::shared(term, pod, namespace, interner)).collect(),
+            pending: None,
         }
+    }
+
+    /// For a pod of the cluster.
+    pub(crate) fn loaded(pod: Pod<'_>, namespace: &str, interner: &mut Interner) -> Self {
+        let facts = Self::new(pod, namespace, interner);
+        Self { pending: (facts.node.is_none() && !facts.is_finished).then(|| pod.top.compact().into()), ..facts }
+    }
+
+    /// The claims that it names.
+    pub(crate) fn claims(&self) -> impl Iterator<Item = &Name> {
+        self.volumes.iter().filter_map(|volume| if let PodVolume::Claim(name) = volume { Some(name) } else { None })
     }
 }
 
@@ -134,6 +151,34 @@ impl PodTerm {
         }
     }
 
+    /// The pods of one namespace that a topology spread constraint counts.
+    pub(crate) fn for_spread(
+        selector: Option<Selector<Comparison>>,
+        namespace: &str,
+        interner: &mut Interner,
+    ) -> Rc<Self> {
+        let identity = format!("{namespace} spread {selector:?}");
+        let term = || Self {
+            kind: TermKind::AntiAffinity,
+            strength: Strength::Preferred,
+            weight: 0,
+            selector,
+            namespaces: [namespace].into_iter().collect(),
+            namespace_selector: None,
+            topology_key: "".into(),
+        };
+        interner.terms.entry(identity.into()).or_insert_with(|| Rc::new(term())).clone()
+    }
+
+    pub(crate) fn is_required(&self, kind: TermKind) -> bool {
+        self.strength == Strength::Required && self.kind == kind
+    }
+
+    pub(crate) fn selects(&self, pod: &Object, namespace_labels: &impl Labels) -> bool {
+        self.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
+            && self.reaches(&pod.namespace, namespace_labels)
+    }
+
     pub(crate) fn reaches(&self, namespace: &str, labels: &impl Labels) -> bool {
         self.namespaces.contains(namespace)
             || self.namespace_selector.as_ref().is_some_and(|selector| selector.matches(labels))
@@ -172,90 +217,15 @@ pub(crate) fn merged_selector<D: Dialect>(term: Json<'_>, pod: Pod<'_>) -> Optio
     Some(selector)
 }
 
-pub(crate) struct Taint {
-    pub(crate) key: Name,
-    pub(crate) value: Name,
-    pub(crate) effect: Name,
-}
-
-impl Taint {
-    pub(crate) fn no_schedule(key: &str) -> Self {
-        Self { key: key.into(), value: "".into(), effect: "NoSchedule".into() }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Toleration<'a> {
-    key: &'a str,
-    operator: &'a str,
-    value: &'a str,
-    effect: &'a str,
-}
-
-impl<'a> Toleration<'a> {
-    pub(crate) fn new(json: Json<'a>) -> Self {
-        let [key, operator, value, effect] = ["key", "operator", "value", "effect"].map(|field| json.get(field).text());
-        Self { key, operator, value, effect }
-    }
-
-    pub(crate) const fn exists(key: &'a str, effect: &'a str) -> Self {
-        Self { key, operator: "Exists", value: "", effect }
-    }
-
-    /// Mirrors `ToleratesTaint`.
-    pub(crate) fn tolerates(&self, taint: &Taint) -> bool {
-        (self.effect.is_empty() || self.effect == &*taint.effect)
-            && (self.key.is_empty() || self.key == &*taint.key)
-            && (self.operator == "Exists" || self.value == &*taint.value)
-    }
-}
-
-impl fmt::Display for Taint {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}{}{}:{}", self.key, if self.value.is_empty() { "" } else { "=" }, self.value, self.effect)
-    }
-}
-
-pub(crate) struct NodeFacts {
-    pub(crate) is_cordoned: bool,
-    /// Those that keep pods off.
-    pub(crate) taints: Box<[Taint]>,
-    pub(crate) allocatable: Box<[(Name, i64)]>,
-}
-
-impl NodeFacts {
-    pub(crate) fn new(node: Json<'_>, interner: &mut Interner) -> Self {
-        let hard = node
-            .at(&["spec", "taints"])
-            .items()
-            .filter(|taint| matches!(taint.get("effect").text(), "NoSchedule" | "NoExecute"));
-        let taints = hard.map(|taint| ["key", "value", "effect"].map(|field| interner.shared(taint.get(field).text())));
-        let taints = taints.map(|[key, value, effect]| Taint { key, value, effect }).collect();
-        let allocatable = node.at(&["status", "allocatable"]).if_set().unwrap_or(node.at(&["status", "capacity"]));
-        let amount =
-            |entry: Json<'_>| Some((interner.shared(entry.key()), Quantity::of(entry)?.in_units_of(entry.key())));
-        Self {
-            is_cordoned: node.at(&["spec", "unschedulable"]).is_true(),
-            taints,
-            allocatable: allocatable.members().filter_map(amount).collect(),
+/// The selector of a Service, or of a controller whose pods the scheduler spreads by default (`DefaultSelector`).
+/// None if only its metadata was kept.
+pub(crate) fn spreading_selector(kind: &str, json: Json<'_>) -> Option<Selector<Comparison>> {
+    let spec = json.get("spec").if_set()?;
+    Some(match kind {
+        "Service" => Selector::from_map(spec.get("selector")),
+        "ReplicationController" => {
+            Selector::from_map(spec.get("selector").if_set().unwrap_or(spec.at(&["template", "metadata", "labels"])))
         }
-    }
-}
-
-pub(crate) struct Budget {
-    pub(crate) selector: Selector,
-    pub(crate) disruptions_allowed: i64,
-    /// Pods whose eviction has been counted already.
-    pub(crate) disrupted: Values,
-}
-
-impl Budget {
-    pub(crate) fn new(json: Json<'_>) -> Self {
-        let status = json.get("status");
-        Self {
-            selector: Selector::from_json(json.at(&["spec", "selector"])),
-            disruptions_allowed: status.get("disruptionsAllowed").as_i64().unwrap_or(0),
-            disrupted: status.get("disruptedPods").members().map(Json::key).collect(),
-        }
-    }
+        _ => Selector::from_json(spec.get("selector")),
+    })
 }

@@ -11,6 +11,18 @@ pub(crate) struct Version(pub(crate) u32);
 pub(crate) enum Feature {
     /// Without it the API server drops `matchLabelKeys` and `mismatchLabelKeys` from pod affinity terms.
     MatchLabelKeysInPodAffinity,
+    /// The name of a variable may be any printable ASCII but `=`.
+    RelaxedEnvironmentVariableValidation,
+    /// NodeResourcesBalancedAllocation does not score a pod that requests nothing.
+    BalancedAllocationSkipsBestEffort,
+    /// Without it the API server drops `spec.resources`.
+    PodLevelResources,
+    /// Any container can have a `restartPolicy`.
+    ContainerRestartRules,
+    /// A DeviceClass can provide an extended resource.
+    DraExtendedResource,
+    /// A namespace's pods are deleted before its other objects.
+    OrderedNamespaceDeletion,
 }
 
 impl Feature {
@@ -18,6 +30,11 @@ impl Feature {
     fn since(self) -> Version {
         Version(match self {
             Self::MatchLabelKeysInPodAffinity => 31,
+            Self::RelaxedEnvironmentVariableValidation => 32,
+            Self::BalancedAllocationSkipsBestEffort | Self::OrderedNamespaceDeletion => 33,
+            Self::PodLevelResources => 34,
+            Self::ContainerRestartRules => 35,
+            Self::DraExtendedResource => 36,
         })
     }
 }

@@ -7,4 +7,5 @@ pub(crate) mod fields;
 pub(crate) mod ownership;
 pub(crate) mod preset;
 pub(crate) mod priority;
+pub(crate) mod resources;
 pub(crate) mod selector;

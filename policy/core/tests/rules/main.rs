@@ -3,6 +3,9 @@
 
 mod admission;
 mod cluster_info;
+mod deletes;
+mod disruption;
+mod fields;
 mod fixtures;
 mod guards;
 mod implied_deletes;
@@ -10,13 +13,17 @@ mod loading;
 mod lowering;
 #[path = "../../../../tests/support/objects.rs"]
 mod objects;
+mod overrides;
 mod ownership;
 mod placement;
 mod policy;
+mod presets;
 mod properties;
 mod ratcheting;
 #[path = "../../../../tests/support/recorded.rs"]
 mod recorded;
 mod requirements;
+mod scheduling;
 mod shorthand;
 mod unchecked;
+mod workloads;

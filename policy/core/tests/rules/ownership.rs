@@ -107,7 +107,7 @@ fn a_protected_claim_goes_after_its_pod_and_never_before() {
         whole.objects.iter().map(|object| (&*object.key.name, object.order)).collect::<Vec<_>>(),
         [("db", Some(1)), ("data", Some(3)), ("db-0", Some(2))]
     );
-    assert_eq!(whole.notes.len(), 2);
+    assert_eq!(whole.notes.len(), 3, "{:?}", whole.notes);
     assert_eq!(
         usher.engine.preview_delete("pvc/data", "shop", None, true).unwrap().objects[0].reason,
         "it is in use by Pod shop/db-0"

@@ -73,7 +73,7 @@ fn a_daemon_set_gets_a_pod_on_each_node_that_it_is_meant_for() {
 #[test]
 fn what_is_not_modelled_is_said() {
     let specs = [
-        json!({"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "c"}}]}),
+        json!({"fieldOfTheNextRelease": true}),
         json!({"resourceClaims": [{"name": "gpu"}]}),
         json!({"schedulerName": "volcano"}),
         json!({"schedulingGates": [{"name": "quota"}]}),
@@ -89,10 +89,7 @@ fn bad_input_names_the_object() {
     let message = |cluster: &[Value], manifest: Value| place(cluster, &[manifest], false).unwrap_err().message;
     assert!(message(&[], pod(json!({}))).starts_with("the cluster has no Node objects"));
     let stray = pod(json!({"metadata": {"name": "stray"}, "spec": {"nodeName": "gone"}}));
-    assert_eq!(
-        message(&[node("a", json!({})), stray], pod(json!({}))),
-        r#"Pod shop/stray is bound to the node "gone", which the cluster does not have"#
-    );
+    assert_eq!(feasible_counts(&place(&[node("a", json!({})), stray], &[pod(json!({}))], false).unwrap()), [1]);
     assert!(message(&three_nodes(), needing("2GB", json!({}))).starts_with(
         r#"Pod web: spec.containers[0].resources.limits.cpu: expected a quantity, found the string "2GB""#
     ));

@@ -1,14 +1,14 @@
 //! What the module asks of a host.
 
 use serde_json::{Value, json};
-use usher_core::requirements::{AdmissionRequirements, Deployment, HostKind, Keys, Purpose, Webhook};
+use usher_core::requirements::{AdmissionRequirements, HostKind, HostSetup, Keys, Purpose, Webhook};
 use usher_core::{Collection, Engine};
 
 use crate::fixtures::*;
 
 fn required(spec: Value) -> AdmissionRequirements {
-    let deployment = Deployment { host: HostKind::Webhook, excluded_namespaces: Vec::new() };
-    Usher::new(&[policy(spec)]).engine.admission_requirements(&deployment).unwrap()
+    let setup = HostSetup { host: HostKind::Webhook, excluded_namespaces: Vec::new() };
+    Usher::new(&[policy(spec)]).engine.admission_requirements(&setup).unwrap()
 }
 
 fn webhook<'r>(required: &'r AdmissionRequirements, name: &str) -> &'r Webhook {

@@ -1,4 +1,4 @@
-//! What the preview of a delete takes and returns. Each type mirrors the one of its name in `wit/policy.wit`.
+//! What the preview of a delete takes and returns. Each type mirrors the one of its name in `wit/`.
 #![allow(missing_docs)]
 
 use crate::framework::api::{ObjectKey, data};
@@ -18,6 +18,26 @@ data! {
         pub held_by: Option<u32>,
         pub finalizers: Option<Vec<String>>,
         pub owners: Option<Vec<String>>,
+    }
+
+    #[derive(Default)]
+    pub struct DeleteOptions {
+        pub targets: Vec<String>,
+        pub manifests: Vec<Vec<u8>>,
+        pub namespace: String,
+        pub policy: Option<Propagation>,
+        pub why: bool,
+        pub complete: bool,
+    }
+
+    pub struct LostVolume { pub name: String, pub claim: String, pub size: String }
+
+    pub struct DeletePreview {
+        pub preview: Preview,
+        pub targets: u32,
+        pub lost_volumes: Vec<LostVolume>,
+        pub refusal: Option<String>,
+        pub completes: bool,
     }
 
     pub struct Preview { pub policy: Propagation, pub objects: Vec<Affected>, pub racy: bool, pub notes: Vec<String> }

@@ -105,8 +105,9 @@ impl<'g> PreviewBuilder<'g> {
 
     fn finalizers(&self, id: Id) -> Vec<String> {
         let (object, state) = (&self.graph.objects[id], self.end.objects[id]);
-        let is_settled =
-            self.positions.get(&id).is_some_and(|&position| (position as usize) < self.involved) && state.holders == 0;
+        let is_settled = self.positions.get(&id).is_some_and(|&position| (position as usize) < self.involved)
+            && state.holders == 0
+            && !self.graph.obstacles.contains_key(&id);
         let stays =
             |finalizer: &&str| is_third_party(finalizer) || (!is_settled && ![ORPHAN, FOREGROUND].contains(finalizer));
         let mut left: Vec<&str> = object.finalizers.iter().map(|finalizer| &**finalizer).filter(stays).collect();
@@ -117,7 +118,10 @@ impl<'g> PreviewBuilder<'g> {
         });
         let cleanup =
             if object.is("", "Namespace") { "kubernetes" } else { "customresourcecleanup.apiextensions.k8s.io" };
-        if is_container(object) && state.holders > 0 && !left.contains(&cleanup) {
+        if is_container(object)
+            && (state.holders > 0 || self.graph.obstacles.contains_key(&id))
+            && !left.contains(&cleanup)
+        {
             left.push(cleanup);
         }
         left.into_iter().map(String::from).collect()
@@ -130,7 +134,11 @@ impl<'g> PreviewBuilder<'g> {
             .filter(|&&link| self.end.is_waiting(id) && self.end.references[link] == ReferenceState::Blocking);
         let waited_for =
             blocking.map(|&link| self.graph.links[link].dependent).chain(self.graph.holders_of(id).iter().copied());
-        waited_for.into_iter().find(|&other| self.end.objects[other].lifecycle != Lifecycle::Gone)
+        let left = waited_for.filter(|&other| self.end.objects[other].lifecycle != Lifecycle::Gone);
+        // A Namespace waits for its terminating pods, and not for what it has yet to delete.
+        left.min_by_key(|&other| {
+            is_container(&self.graph.objects[id]) && self.end.objects[other].lifecycle == Lifecycle::Live
+        })
     }
 
     fn fate(&self, id: Id) -> (Fate, String) {
@@ -173,7 +181,7 @@ impl<'g> PreviewBuilder<'g> {
             other => format!("it is in use by {other}"),
         });
         let held = (!finalizers.is_empty()).then(|| format!("the finalizer {finalizers} holds it"));
-        let reasons: Vec<_> = waits.into_iter().chain(held).collect();
+        let reasons: Vec<_> = waits.into_iter().chain(held).chain(self.graph.obstacles.get(&id).cloned()).collect();
         if reasons.is_empty() { "it is terminating already".into() } else { reasons.join(", and ") }
     }
 
@@ -185,7 +193,13 @@ impl<'g> PreviewBuilder<'g> {
         let mut owners = with_owner_state(OwnerState::Exists)
             .filter_map(|link| self.graph.links[link].owner)
             .filter(|&owner| self.end.objects[owner].lifecycle != Lifecycle::Gone);
-        if let Some(link) = with_owner_state(OwnerState::Unresolvable).next() {
+        let is_terminating_namespace = |&holder: &Id| {
+            self.graph.objects[holder].is("", "Namespace")
+                && self.end.objects[holder].lifecycle == Lifecycle::Terminating
+        };
+        if self.graph.holding.get(&id).into_iter().flatten().any(is_terminating_namespace) {
+            "for as long as its namespace waits for a pod to go".into()
+        } else if let Some(link) = with_owner_state(OwnerState::Unresolvable).next() {
             format!(
                 "frozen: the collector cannot resolve its owner {} ({})",
                 named(link),

@@ -1,212 +1,260 @@
 //! What keeps a pod off a node.
 
-use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::cluster::{Cluster, PODS};
-use super::counts::{self, PodCounts, Purpose, selects};
-use super::incoming::{Incoming, shortfall};
-use crate::kubernetes::quantity::Quantity;
-use crate::kubernetes::scheduling::Taint;
+use super::claims::{ClaimFailure, Claims};
+use super::cluster::{Cluster, Column, PODS};
+use super::counts::{self, PodCounts, Purpose};
+use super::incoming::Incoming;
+use super::sharing::Sharing;
+use crate::framework::facts::Facts;
+use crate::kubernetes::affinity::TermKind;
+use crate::kubernetes::object::Object;
 use crate::kubernetes::selector::Labels;
 
-#[derive(Clone, Copy)]
-pub(super) enum FilterFailure<'p> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum FilterFailure {
+    /// One of its claims rules out every node.
+    UnusableClaim,
     Cordoned,
     NodeName,
-    Taint(&'p Taint),
+    /// By its position among the node's taints.
+    Taint(usize),
     NodeSelector,
     NodeAffinity,
+    Port,
     /// By its position among the requests.
     Resource(usize),
+    Disk,
+    ExclusiveClaim,
+    AttachLimit,
+    Claim(ClaimFailure),
     /// By its position among the pod counts. Fewer pods around could help.
     TooManyPods(usize),
     /// The same, where they could not: the node lacks the topology label, or the pods that affinity needs.
     Unresolvable(usize),
-}
-
-impl FilterFailure<'_> {
-    /// The scheduler tries preemption only on nodes whose first failure is one of these.
-    pub(super) fn may_yield_to_preemption(&self) -> bool {
-        matches!(self, Self::Resource(_) | Self::TooManyPods(_))
-    }
+    /// It fits, but not beside the pending pods that are nominated for the node.
+    Nominees,
 }
 
 pub(super) struct Request<'p> {
     pub(super) resource: &'p str,
-    amount: i64,
-    free: &'p [i64],
+    pub(super) amount: i64,
+    column: Option<&'p Column>,
 }
 
-/// What taking some pods off one node gives back, for each request and each count.
+impl Request<'_> {
+    pub(super) fn free_on(&self, node: usize) -> i64 {
+        self.column.map_or(0, |column| column.allocatable[node].saturating_sub(column.used[node]))
+    }
+}
+
+/// Pods taken off one node or put on it, and what that adds to each request's use and each count.
 #[derive(Clone)]
-pub(super) struct Freed {
-    pub(super) requests: Vec<i64>,
-    pub(super) pod_counts: Vec<i64>,
+pub(super) struct Change<'p> {
+    pub(super) removed: Vec<usize>,
+    pub(super) added: Vec<&'p Object>,
+    requests: Vec<i64>,
+    pod_counts: Vec<i64>,
 }
 
 pub(super) struct Filters<'p> {
-    cluster: &'p Cluster,
-    pod: &'p Incoming<'p>,
+    pub(super) cluster: &'p Cluster,
+    pub(super) pod: &'p Incoming<'p>,
     pub(super) requests: Vec<Request<'p>>,
     pub(super) pod_counts: Vec<PodCounts<'p>>,
+    pub(super) claims: Claims,
+    pub(super) sharing: Sharing<'p>,
     /// Whether the pod matches all of its own required affinity terms, and so may start a group.
     may_be_first: bool,
-    pub(super) nothing_freed: Freed,
+    pub(super) no_change: Change<'p>,
 }
 
+/// Is told each failure in the scheduler's order, and says whether to go on.
+pub(super) trait OnFailure: FnMut(FilterFailure) -> ControlFlow<FilterFailure> {}
+impl<F: FnMut(FilterFailure) -> ControlFlow<FilterFailure>> OnFailure for F {}
+
 impl<'p> Filters<'p> {
-    pub(super) fn new(cluster: &'p Cluster, pod: &'p Incoming<'p>) -> Self {
-        let requests = pod.facts.requests.iter().map(|(resource, amount)| (&**resource, *amount));
-        let requests: Vec<_> = [(PODS, 1)]
-            .into_iter()
-            .chain(requests)
-            .map(|(resource, amount)| Request { resource, amount, free: cluster.free(resource) })
-            .collect();
+    pub(super) fn new(facts: &Facts<'_>, cluster: &'p Cluster, pod: &'p Incoming<'p>) -> Self {
+        let requests = [(PODS, 1)].into_iter().chain(pod.facts.usage.requests.iter());
+        let requests: Vec<_> =
+            requests.map(|(resource, amount)| Request { resource, amount, column: cluster.column(resource) }).collect();
         let pod_counts = counts::gather(cluster, pod);
-        let namespace_labels = cluster.namespace_labels(&pod.object.namespace);
-        let may_be_first = pod_counts.iter().all(
-            |counted| !matches!(counted.purpose, Purpose::Affinity(term) if !selects(term, &pod.object, &namespace_labels)),
-        );
-        let nothing_freed = Freed { requests: vec![0; requests.len()], pod_counts: vec![0; pod_counts.len()] };
-        Self { cluster, pod, requests, pod_counts, may_be_first, nothing_freed }
-    }
-
-    /// Replaces `found` with every failure on a node, in the scheduler's order.
-    pub(super) fn failures(&self, node: usize, found: &mut Vec<FilterFailure<'p>>) {
-        let (pod, object) = (self.pod, &*self.cluster.nodes[node].object);
-        let is_cordoned = object.node().is_some_and(|facts| facts.is_cordoned);
-        let own = [
-            (is_cordoned && !pod.tolerates(&Taint::no_schedule("node.kubernetes.io/unschedulable")))
-                .then_some(FilterFailure::Cordoned),
-            pod.node_name.filter(|&name| name != &*object.name).map(|_| FilterFailure::NodeName),
-            pod.untolerated(object).map(FilterFailure::Taint),
-            (!pod.node_selector.matches(&object.labels)).then_some(FilterFailure::NodeSelector),
-            (!pod.meets_required_terms(object)).then_some(FilterFailure::NodeAffinity),
-        ];
-        found.clear();
-        found.extend(own.into_iter().flatten());
-        found.extend(self.failures_from_other_pods(node, &self.nothing_freed));
-    }
-
-    /// The failures that come from other pods.
-    pub(super) fn failures_from_other_pods(
-        &self,
-        node: usize,
-        freed: &Freed,
-    ) -> impl Iterator<Item = FilterFailure<'p>> {
-        let short = (0..self.requests.len()).filter(move |&index| {
-            self.free(node, index).saturating_add(freed.requests[index]) < self.requests[index].amount
+        let may_be_first = pod_counts.iter().all(|counted| {
+            !matches!(counted.purpose, Purpose::Affinity(_)) || counted.share_of(cluster, &pod.object) > 0
         });
-        short
-            .map(FilterFailure::Resource)
-            .chain((0..self.pod_counts.len()).filter_map(move |index| self.count_failure(node, index, freed)))
+        let no_change = Change {
+            removed: Vec::new(),
+            added: Vec::new(),
+            requests: vec![0; requests.len()],
+            pod_counts: vec![0; pod_counts.len()],
+        };
+        let claims = Claims::of(facts, &cluster.storage, pod);
+        let sharing = Sharing::new(cluster, pod, &claims);
+        Self { cluster, pod, requests, pod_counts, claims, sharing, may_be_first, no_change }
     }
 
-    fn free(&self, node: usize, wanted: usize) -> i64 {
-        self.requests[wanted].free.get(node).copied().unwrap_or(0)
+    /// The nodes that the pod is tried on.
+    pub(super) fn nodes(&self) -> std::ops::Range<usize> {
+        self.pod.only_node.map_or(0..self.cluster.nodes.len(), |node| node..node + 1)
     }
 
-    fn count_failure(&self, node: usize, index: usize, freed: &Freed) -> Option<FilterFailure<'p>> {
+    pub(super) fn first_failure(&self, node: usize) -> Option<FilterFailure> {
+        let failure = self.check_node(node, &mut Break).break_value();
+        failure.or_else(|| self.first_failure_after(node, &self.no_change))
+    }
+
+    /// Replaces `found` with every failure on a node.
+    pub(super) fn failures(&self, node: usize, found: &mut Vec<FilterFailure>) {
+        found.clear();
+        let mut keep = |failure| {
+            found.push(failure);
+            Continue(())
+        };
+        _ = self.check_node(node, &mut keep);
+        _ = self.check_pods(node, &self.no_change, &mut keep);
+        if found.is_empty() && !self.fits_beside_nominees(node, &self.no_change) {
+            found.push(FilterFailure::Nominees);
+        }
+    }
+
+    /// Whether the scheduler would look for victims on a node where this is the first failure.
+    pub(super) fn may_yield_to_preemption(failure: FilterFailure) -> bool {
+        use FilterFailure::{AttachLimit, Disk, ExclusiveClaim, Nominees, Port, Resource, TooManyPods};
+        matches!(failure, Port | Resource(_) | Disk | ExclusiveClaim | AttachLimit | TooManyPods(_) | Nominees)
+    }
+
+    /// The first failure that comes from other pods (`RunFilterPluginsWithNominatedPods`).
+    pub(super) fn first_failure_after(&self, node: usize, change: &Change<'p>) -> Option<FilterFailure> {
+        let failure = self.check_pods(node, change, &mut Break).break_value();
+        failure.or_else(|| (!self.fits_beside_nominees(node, change)).then_some(FilterFailure::Nominees))
+    }
+
+    /// The filters that no other pod has a part in.
+    fn check_node(&self, number: usize, fail: &mut impl OnFailure) -> ControlFlow<FilterFailure> {
+        let (pod, node) = (&*self.pod.demands, &self.cluster.nodes[number]);
+        if self.claims.obstacle.is_some() {
+            fail(FilterFailure::UnusableClaim)?;
+        }
+        if node.is_cordoned && !pod.tolerates_cordon {
+            fail(FilterFailure::Cordoned)?;
+        }
+        if pod.node_name.is_some_and(|name| name != &*node.object.name) {
+            fail(FilterFailure::NodeName)?;
+        }
+        if let Some(taint) = pod.untolerated(node) {
+            fail(FilterFailure::Taint(taint))?;
+        }
+        if !pod.selects(self.cluster, number) {
+            if !pod.node_selector.matches(&node.object.labels) {
+                fail(FilterFailure::NodeSelector)?;
+            }
+            if !pod.meets_required_terms(&node.object) {
+                fail(FilterFailure::NodeAffinity)?;
+            }
+        }
+        if let Err(failure) = self.claims.check(&self.cluster.storage, &node.object, |_, _| {}) {
+            fail(FilterFailure::Claim(failure))?;
+        }
+        Continue(())
+    }
+
+    fn check_pods(&self, node: usize, change: &Change<'_>, fail: &mut impl OnFailure) -> ControlFlow<FilterFailure> {
+        if self.sharing.port_holder(node, change).is_some() {
+            fail(FilterFailure::Port)?;
+        }
+        for (index, (request, added)) in self.requests.iter().zip(&change.requests).enumerate() {
+            if request.free_on(node).saturating_sub(*added) < request.amount {
+                fail(FilterFailure::Resource(index))?;
+            }
+        }
+        if !self.pod.facts.volumes.is_empty()
+            && let Some(failure) = self.sharing.volume_failure(node, change)
+        {
+            fail(failure)?;
+        }
+        (0..self.pod_counts.len()).filter_map(|index| self.count_failure(node, index, change)).try_for_each(fail)
+    }
+
+    pub(super) fn count_failure(&self, node: usize, index: usize, change: &Change<'_>) -> Option<FilterFailure> {
         let counted = &self.pod_counts[index];
         let Some(domain) = counted.domains.of_node[node] else {
             return matches!(counted.purpose, Purpose::Spread(..) | Purpose::Affinity(_))
                 .then_some(FilterFailure::Unresolvable(index));
         };
-        let count = counted.counts[domain as usize] - freed.pod_counts[index];
+        let count = counted.counts[domain as usize] + change.pod_counts[index];
         match &counted.purpose {
-            Purpose::Port | Purpose::AntiAffinity(_) | Purpose::Repelled => {
-                (count > 0).then_some(FilterFailure::TooManyPods(index))
-            }
+            Purpose::AntiAffinity(_) | Purpose::Repelled => (count > 0).then_some(FilterFailure::TooManyPods(index)),
             Purpose::Spread(spread, counts) => (count + counts.own - counts.minimum(domain, count) > spread.max_skew)
                 .then_some(FilterFailure::TooManyPods(index)),
             Purpose::Affinity(_) => {
-                (count <= 0 && !self.is_first_of_group(freed)).then_some(FilterFailure::Unresolvable(index))
+                (count <= 0 && !self.is_first_of_group(change)).then_some(FilterFailure::Unresolvable(index))
             }
         }
     }
 
-    fn is_first_of_group(&self, freed: &Freed) -> bool {
-        let has_no_peer = |(counted, gone): (&PodCounts<'_>, &i64)| {
-            !matches!(counted.purpose, Purpose::Affinity(_)) || counted.members.len() as i64 == *gone
+    fn is_first_of_group(&self, change: &Change<'_>) -> bool {
+        let has_no_peer = |(counted, added): (&PodCounts<'_>, &i64)| {
+            !matches!(counted.purpose, Purpose::Affinity(_)) || counted.total + added == 0
         };
-        self.may_be_first && self.pod_counts.iter().zip(&freed.pod_counts).all(has_no_peer)
+        self.may_be_first && self.pod_counts.iter().zip(&change.pod_counts).all(has_no_peer)
     }
 
-    /// The reason in words that many nodes share.
-    pub(super) fn cause(&self, failure: &FilterFailure<'_>) -> Cow<'static, str> {
-        match *failure {
-            FilterFailure::Cordoned => "cordoned".into(),
-            FilterFailure::NodeName => "not the node that the pod names".into(),
-            FilterFailure::Taint(taint) => ["untolerated taint ", &taint.key].concat().into(),
-            FilterFailure::NodeSelector => "nodeSelector".into(),
-            FilterFailure::NodeAffinity => "node affinity".into(),
-            FilterFailure::Resource(0) => "too many pods".into(),
-            FilterFailure::Resource(index) => ["not enough ", self.requests[index].resource].concat().into(),
-            FilterFailure::TooManyPods(index) | FilterFailure::Unresolvable(index) => {
-                Cow::Borrowed(match self.pod_counts[index].purpose {
-                    Purpose::Port => "host port in use",
-                    Purpose::Spread(..) => "topology spread",
-                    Purpose::Affinity(_) => "its own pod affinity",
-                    Purpose::AntiAffinity(_) => "its own anti-affinity",
-                    Purpose::Repelled => "another pod's anti-affinity",
-                })
-            }
+    /// The other pending pods, of equal or higher priority, for which room is held on a node.
+    pub(super) fn nominees(&self, node: usize) -> impl Iterator<Item = &'p Object> + use<'p> {
+        let pod = self.pod;
+        self.cluster.nodes[node].nominees.iter().map(|nominee| &**nominee).filter(move |nominee| {
+            nominee.pod().is_some_and(|facts| facts.priority >= pod.facts.priority)
+                && (&nominee.namespace, &nominee.name) != (&pod.object.namespace, &pod.object.name)
+        })
+    }
+
+    fn fits_beside_nominees(&self, node: usize, change: &Change<'p>) -> bool {
+        if self.nominees(node).next().is_none() {
+            return true;
         }
-    }
-
-    /// The term, pod, taint or shortfall on this node.
-    pub(super) fn detail(&self, node: usize, failure: &FilterFailure<'_>) -> String {
-        let (pod, object) = (self.pod, &*self.cluster.nodes[node].object);
-        match *failure {
-            FilterFailure::Cordoned => "spec.unschedulable is set".into(),
-            FilterFailure::NodeName => ["the pod names ", pod.node_name.unwrap_or_default()].concat(),
-            FilterFailure::Taint(taint) => taint.to_string(),
-            FilterFailure::NodeSelector => pod
-                .node_selector
-                .first_unmet(&object.labels)
-                .map(|unmet| format!("it {}", shortfall(unmet, object)))
-                .unwrap_or_default(),
-            FilterFailure::NodeAffinity => {
-                let terms = pod.required.iter().flatten().enumerate().take(4);
-                terms
-                    .map(|(index, term)| format!("term {index} {}", term.unmet_on(object)))
-                    .collect::<Vec<_>>()
-                    .join("; ")
-            }
-            FilterFailure::Resource(0) => {
-                format!("it holds {}, its limit", crate::text::counted(self.cluster.nodes[node].pods.len(), "pod"))
-            }
-            FilterFailure::Resource(index) => {
-                let Request { resource, amount, .. } = self.requests[index];
-                let [wanted, free] =
-                    [amount, self.free(node, index).max(0)].map(|units| Quantity::from_units_of(resource, units));
-                format!("the pod needs {wanted}, and {free} is free")
-            }
-            FilterFailure::TooManyPods(index) | FilterFailure::Unresolvable(index) => {
-                self.count_detail(node, &self.pod_counts[index])
-            }
+        let mut change = change.clone();
+        for nominee in self.nominees(node) {
+            change.added.push(nominee);
+            self.shift(&mut change, nominee, 1, |_| true);
         }
+        // The scheduler skips InterPodAffinity, and so a nominee's terms, where no required term is in play.
+        let checks_terms = self.pod_counts.iter().any(|counted| !matches!(counted.purpose, Purpose::Spread(..)));
+        let (labels, host) =
+            (self.cluster.namespace_labels(&self.pod.object.namespace), &self.cluster.nodes[node].object);
+        let mut terms = self.nominees(node).filter_map(Object::pod).flat_map(|facts| &facts.terms);
+        let is_repelled = checks_terms
+            && terms.any(|term| {
+                term.is_required(TermKind::AntiAffinity)
+                    && host.labels.value(&term.topology_key).is_some()
+                    && term.selects(&self.pod.object, &*labels)
+            });
+        !is_repelled && self.check_pods(node, &change, &mut Break).is_continue()
     }
 
-    fn count_detail(&self, node: usize, counted: &PodCounts<'_>) -> String {
-        let (key, labels) = (counted.key, &self.cluster.nodes[node].object.labels);
-        let Some(domain) = counted.domains.of_node[node] else { return ["the node has no label ", key].concat() };
-        let (count, value) = (counted.counts[domain as usize], labels.value(key).unwrap_or_default());
-        let other = self.cluster.pods.get(counted.examples[domain as usize]).map(|other| &*other.object);
-        let name = other.map(|other| other.qualified_name()).unwrap_or_default();
-        match &counted.purpose {
-            Purpose::Port => {
-                let mut held = other.and_then(|other| other.pod()).into_iter().flat_map(|facts| &facts.ports);
-                let port = held.find(|held| self.pod.facts.ports.iter().any(|wanted| wanted.clashes_with(held)));
-                format!("{name} holds {}", port.map(ToString::to_string).unwrap_or_default())
-            }
-            Purpose::Spread(spread, counts) => {
-                let (most, least) = (count + counts.own, counts.minimum(domain, count));
-                format!("{key}={value} would have {most} against {least} elsewhere, and maxSkew is {}", spread.max_skew)
-            }
-            Purpose::Affinity(term) => format!("no pod in {key}={value} matches {term} and every other required term"),
-            Purpose::AntiAffinity(term) => format!("{name} in {key}={value} matches {term}"),
-            Purpose::Repelled => [&name, " in ", key, "=", value, " keeps such pods away"].concat(),
+    /// Takes a bound pod off its node in `change`.
+    pub(super) fn take_off(&self, change: &mut Change<'p>, pod: usize) {
+        let bound = &self.cluster.pods[pod];
+        change.removed.push(pod);
+        self.shift(change, &bound.object, -1, |counted| counted.has_members[bound.node]);
+    }
+
+    pub(super) fn put_back(&self, change: &mut Change<'p>, pod: usize) {
+        let bound = &self.cluster.pods[pod];
+        change.removed.retain(|&other| other != pod);
+        self.shift(change, &bound.object, 1, |counted| counted.has_members[bound.node]);
+    }
+
+    fn shift(&self, change: &mut Change<'_>, other: &Object, sign: i64, may_count: impl Fn(&PodCounts<'_>) -> bool) {
+        let Some(facts) = other.pod() else { return };
+        for (index, (added, wanted)) in change.requests.iter_mut().zip(&self.requests).enumerate() {
+            let amount = if index == 0 { 1 } else { facts.usage.requests.of(wanted.resource) };
+            *added = added.saturating_add(sign * amount);
+        }
+        for (added, counted) in
+            change.pod_counts.iter_mut().zip(&self.pod_counts).filter(|(_, counted)| may_count(counted))
+        {
+            *added += sign * counted.share_of(self.cluster, other);
         }
     }
 }

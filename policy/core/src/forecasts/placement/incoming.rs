@@ -1,127 +1,93 @@
 //! The pod to be placed, and what it asks of a node by itself.
 
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use crate::json::Json;
-use crate::kubernetes::affinity::{PREFERRED, REQUIRED, node_affinity};
+use super::cluster::{Cluster, Node};
+use super::preempt::DryRuns;
+use super::profile::Profile;
+use super::spread::Spreads;
+use crate::kubernetes::affinity::{PREFERRED, REQUIRED, Strength, TermKind, node_affinity};
+use crate::kubernetes::interner::Name;
+use crate::kubernetes::node::{HOSTNAME_LABEL, NodeTerm, Taint, Toleration};
 use crate::kubernetes::object::Object;
 use crate::kubernetes::pod::Pod;
-use crate::kubernetes::scheduling::{PodFacts, Taint, Toleration, merged_selector};
-use crate::kubernetes::selector::{Comparison, Labels, Requirement, Selector};
+use crate::kubernetes::requests::{self, CpuAndMemory};
+use crate::kubernetes::scheduling::{PodFacts, PodTerm};
+use crate::kubernetes::selector::Selector;
+use crate::kubernetes::storage::Claim;
 
-pub(super) struct NodeTerm {
-    labels: Selector<Comparison>,
-    fields: Selector,
+/// A pod as it reaches the scheduler. It is cheap to copy.
+#[derive(Clone)]
+pub(crate) struct Incoming<'a> {
+    pub(crate) object: Rc<Object>,
+    pub(crate) facts: Rc<PodFacts>,
+    /// For a DaemonSet's pod, the node that it is meant for.
+    pub(crate) only_node: Option<usize>,
+    pub(super) demands: Rc<Demands<'a>>,
+    pub(super) spreads: Rc<Spreads<'a>>,
+    /// The claims that controllers make for it, unless they exist.
+    pub(super) new_claims: Vec<NewClaim>,
 }
 
-/// A node's one selectable field.
-struct Fields<'n>(&'n str);
-
-impl Labels for Fields<'_> {
-    fn value(&self, key: &str) -> Option<&str> {
-        (key == "metadata.name").then_some(self.0)
-    }
+#[derive(Clone)]
+pub(super) struct NewClaim {
+    pub(super) name: Name,
+    pub(super) claim: Rc<Claim>,
+    pub(super) is_ephemeral: bool,
 }
 
-impl NodeTerm {
-    fn new(json: Json<'_>) -> Self {
-        let fields = Selector(json.get("matchFields").items().map(Requirement::from_expression).collect());
-        Self {
-            labels: Selector(json.get("matchExpressions").items().map(Requirement::from_expression).collect()),
-            fields,
-        }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.labels.0.is_empty() && self.fields.0.is_empty()
-    }
-
-    /// An empty term matches nothing.
-    pub(super) fn matches(&self, node: &Object) -> bool {
-        !self.is_empty() && self.labels.matches(&node.labels) && self.fields.matches(&Fields(&node.name))
-    }
-
-    pub(super) fn unmet_on(&self, node: &Object) -> String {
-        let by_label = self.labels.first_unmet(&node.labels).map(|unmet| shortfall(unmet, node));
-        by_label
-            .or_else(|| Some(format!("needs {}", self.fields.first_unmet(&Fields(&node.name))?)))
-            .unwrap_or_else(|| "is empty".into())
-    }
-}
-
-pub(super) fn shortfall<D: crate::kubernetes::selector::Dialect>(unmet: &Requirement<D>, node: &Object) -> String {
-    match node.labels.value(&unmet.key) {
-        Some(value) => format!("needs {unmet}, and the node has {}={value}", unmet.key),
-        None => format!("needs {unmet}, and the node has no such label"),
-    }
-}
-
-/// A DoNotSchedule constraint.
-pub(super) struct Spread<'a> {
-    pub(super) key: &'a str,
-    pub(super) selector: Option<Selector>,
-    pub(super) max_skew: i64,
-    pub(super) min_domains: i64,
-    pub(super) honours_affinity: bool,
-    pub(super) honours_taints: bool,
-}
-
-pub(super) struct Incoming<'a> {
-    pub(super) object: Rc<Object>,
-    pub(super) facts: Rc<PodFacts>,
-    /// False for a name that usher made up.
-    pub(super) has_own_name: bool,
+/// What all replicas of a template have in common.
+pub(super) struct Demands<'a> {
+    pub(super) profile: Rc<Profile<'a>>,
+    /// Why admission refuses it.
+    pub(super) refusal: Option<String>,
+    pub(super) is_from_template: bool,
+    pub(super) is_gated: bool,
     pub(super) may_preempt: bool,
     pub(super) node_name: Option<&'a str>,
-    /// For a DaemonSet's pod, the node that it is meant for.
-    pub(super) only_node: Option<usize>,
     pub(super) node_selector: Selector,
     pub(super) required: Option<Vec<NodeTerm>>,
     pub(super) preferred: Vec<(i64, NodeTerm)>,
     pub(super) tolerations: Vec<Toleration<'a>>,
-    pub(super) spreads: Vec<Spread<'a>>,
-    pub(super) notes: Vec<String>,
+    pub(super) tolerates_cordon: bool,
+    /// Of each container and init container (`normalizedImageName`).
+    pub(super) images: Vec<String>,
+    pub(super) scored: CpuAndMemory,
+    pub(super) dry_runs: RefCell<DryRuns>,
+    /// For each node, whether it meets both `nodeSelector` and required node affinity.
+    selected: OnceCell<Vec<bool>>,
 }
 
-impl<'a> Incoming<'a> {
-    pub(super) fn new(pod: Pod<'a>, object: Rc<Object>, facts: Rc<PodFacts>) -> Self {
+impl<'a> Demands<'a> {
+    pub(super) fn new(pod: Pod<'a>, profile: Rc<Profile<'a>>, refusal: Option<String>) -> Self {
         let (spec, affinity) = (pod.spec, node_affinity(pod));
-        let own = spec.get("tolerations").items().map(Toleration::new);
-        // The API server adds these to every pod.
-        let automatic = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"]
-            .map(|key| Toleration::exists(key, "NoExecute"));
-        let hard = spec
-            .get("topologySpreadConstraints")
-            .items()
-            .filter(|json| json.get("whenUnsatisfiable").text() == "DoNotSchedule");
-        let spread = |json: Json<'a>| Spread {
-            key: json.get("topologyKey").text(),
-            selector: merged_selector(json, pod),
-            max_skew: json.get("maxSkew").as_i64().unwrap_or(1),
-            min_domains: json.get("minDomains").as_i64().unwrap_or(1),
-            honours_affinity: json.get("nodeAffinityPolicy").text() != "Ignore",
-            honours_taints: json.get("nodeTaintsPolicy").text() == "Honor",
-        };
+        let tolerations: Vec<_> = spec.get("tolerations").items().map(Toleration::new).collect();
+        let with_tag =
+            |image: &str| [image, if image.rfind(':') <= image.rfind('/') { ":latest" } else { "" }].concat();
+        let cordon = Taint::of_cordon();
         Self {
-            object,
-            facts,
-            has_own_name: !pod.is_template,
+            profile,
+            refusal,
+            is_from_template: pod.is_template,
+            is_gated: !spec.get("schedulingGates").is_empty(),
             may_preempt: spec.get("preemptionPolicy").text() != "Never",
             node_name: spec.get("nodeName").non_empty(),
-            only_node: None,
             node_selector: Selector::from_map(spec.get("nodeSelector")),
-            required: affinity
-                .get(REQUIRED)
-                .if_set()
-                .map(|required| required.get("nodeSelectorTerms").items().map(NodeTerm::new).collect()),
+            required: NodeTerm::all_of(affinity.get(REQUIRED)),
             preferred: affinity
                 .get(PREFERRED)
                 .items()
-                .map(|entry| (entry.get("weight").as_i64().unwrap_or(0), NodeTerm::new(entry.get("preference"))))
+                .map(|entry| {
+                    (entry.get("weight").as_i64().unwrap_or(0).clamp(0, 100), NodeTerm::new(entry.get("preference")))
+                })
                 .collect(),
-            tolerations: own.chain(automatic).collect(),
-            spreads: hard.map(spread).collect(),
-            notes: Vec::new(),
+            tolerates_cordon: tolerations.iter().any(|toleration| toleration.tolerates(&cordon)),
+            tolerations,
+            images: pod.containers().map(|container| with_tag(container.get("image").text())).collect(),
+            scored: requests::with_stand_ins(pod),
+            dry_runs: RefCell::default(),
+            selected: OnceCell::new(),
         }
     }
 
@@ -129,8 +95,9 @@ impl<'a> Incoming<'a> {
         self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
     }
 
-    pub(super) fn untolerated<'n>(&self, node: &'n Object) -> Option<&'n Taint> {
-        node.node()?.taints.iter().find(|taint| !self.tolerates(taint))
+    /// The position of the first taint that keeps it off a node.
+    pub(super) fn untolerated(&self, node: &Node) -> Option<usize> {
+        node.taints.iter().position(|taint| !self.tolerates(taint))
     }
 
     pub(super) fn meets_required_terms(&self, node: &Object) -> bool {
@@ -138,7 +105,40 @@ impl<'a> Incoming<'a> {
     }
 
     /// Both `nodeSelector` and required node affinity.
-    pub(super) fn selects(&self, node: &Object) -> bool {
-        self.node_selector.matches(&node.labels) && self.meets_required_terms(node)
+    pub(super) fn selects(&self, cluster: &Cluster, node: usize) -> bool {
+        let selects =
+            |node: &Node| self.node_selector.matches(&node.object.labels) && self.meets_required_terms(&node.object);
+        self.selected.get_or_init(|| cluster.nodes.iter().map(selects).collect())[node]
+    }
+}
+
+impl Incoming<'_> {
+    pub(crate) fn is_gated(&self) -> bool {
+        self.demands.is_gated
+    }
+
+    /// The node in its `nodeName`, where it runs without the scheduler.
+    pub(crate) fn named_node(&self, cluster: &Cluster) -> Option<usize> {
+        cluster.node_named(self.demands.node_name?)
+    }
+
+    /// For a DaemonSet's pod, the node that it is meant for. A stored one names that in its node affinity.
+    pub(crate) fn daemon_node(&self, cluster: &Cluster) -> Option<usize> {
+        self.only_node.or_else(|| cluster.node_named(self.demands.required.as_ref()?.first()?.only_name()?))
+    }
+
+    /// Whether a DaemonSet leaves its pod on a node, for which it might not make a new one.
+    pub(crate) fn may_stay_on(&self, cluster: &Cluster, node: usize) -> bool {
+        let mut evicting = cluster.nodes[node].taints.iter().filter(|taint| &*taint.effect == "NoExecute");
+        self.demands.selects(cluster, node) && evicting.all(|taint| self.demands.tolerates(taint))
+    }
+
+    /// Whether as many of its replicas fit wherever the earlier ones went.
+    pub(super) fn is_indifferent_to_order(&self) -> bool {
+        let stays_on_its_node = |term: &Rc<PodTerm>| {
+            term.strength == Strength::Preferred
+                || (term.kind == TermKind::AntiAffinity && &*term.topology_key == HOSTNAME_LABEL)
+        };
+        self.spreads.hard.is_empty() && self.facts.volumes.is_empty() && self.facts.terms.iter().all(stays_on_its_node)
     }
 }

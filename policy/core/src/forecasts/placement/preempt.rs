@@ -1,142 +1,152 @@
 //! The node and the victims that the scheduler's preemption picks.
 
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
 
-use super::cluster::{Cluster, PODS};
-use super::filter::{Filters, Freed};
-use super::incoming::Incoming;
+use super::cluster::BoundPod;
+use super::counts::Purpose;
+use super::filter::Filters;
 use crate::collections::Map;
-use crate::kubernetes::object::{Body, Object};
 
 /// Up to this many candidate nodes the scheduler tries them all.
-const FULL_SEARCH: usize = 100;
+pub(super) const FULL_SEARCH: usize = 100;
 
 /// Sorts the more important pod first: higher priority, then the earlier start. No start is the latest.
-type Importance<'c> = (Reverse<i32>, (bool, &'c str));
-
-fn importance(pod: &Object) -> Importance<'_> {
-    let (priority, started) = pod.pod().map_or((0, None), |facts| (facts.priority, facts.started.as_deref()));
-    (Reverse(priority), (started.is_none(), started.unwrap_or_default()))
+fn importance(pod: &BoundPod) -> (Reverse<i32>, i64) {
+    (Reverse(pod.facts.priority), pod.facts.started.unwrap_or(i64::MAX))
 }
 
-pub(super) struct Eviction {
-    pub(super) node: usize,
-    /// The most important first.
-    pub(super) victims: Vec<usize>,
+/// The fields are in the order of `pickOneNodeForPreemption`, and the least wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
     violations: usize,
+    top_priority: i32,
+    priority_sum: i64,
+    victims: usize,
+    top_start: Reverse<i64>,
 }
 
-/// Mirrors `pickOneNodeForPreemption`.
-pub(super) fn choose(
-    cluster: &Cluster,
-    pod: &Incoming<'_>,
-    filters: &Filters<'_>,
-    nodes: &[usize],
-    notes: &mut Vec<String>,
-) -> Option<Eviction> {
-    let mut memberships: Map<usize, Vec<usize>> = Map::default();
+#[derive(Clone)]
+pub(crate) struct Eviction {
+    pub(crate) node: usize,
+    /// Positions in `Cluster::pods`, the most important first.
+    pub(crate) victims: Vec<usize>,
+    cost: Cost,
+}
+
+impl Eviction {
+    /// How many of the victims a disruption budget protects.
+    pub(crate) fn violations(&self) -> usize {
+        self.cost.violations
+    }
+}
+
+/// How the scheduler would make room.
+pub(crate) struct Preemptions {
+    /// The cheapest, among which it may pick any. Never empty.
+    pub(crate) best: Vec<Rc<Eviction>>,
+    /// On how many nodes preemption works.
+    pub(crate) candidates: usize,
+}
+
+/// The last dry run on each node. The next replica repeats only those whose inputs have changed.
+#[derive(Default)]
+pub(super) struct DryRuns(Vec<Option<DryRun>>);
+
+struct DryRun {
+    inputs: u64,
+    eviction: Option<Rc<Eviction>>,
+}
+
+pub(super) fn choose(filters: &Filters<'_>, nodes: &[usize]) -> Option<Preemptions> {
+    let DryRuns(known) = &mut *filters.pod.demands.dry_runs.borrow_mut();
+    known.resize_with(filters.cluster.nodes.len(), || None);
+    let common = common_inputs(filters);
+    let mut found = Preemptions { best: Vec::new(), candidates: 0 };
+    for &node in nodes {
+        let inputs = inputs_on(filters, node, common.clone());
+        known[node].take_if(|run| run.inputs != inputs);
+        let run =
+            known[node].get_or_insert_with(|| DryRun { inputs, eviction: select_victims(filters, node).map(Rc::new) });
+        let Some(eviction) = &run.eviction else { continue };
+        found.candidates += 1;
+        if found.best.first().is_some_and(|best| eviction.cost < best.cost) {
+            found.best.clear();
+        }
+        if found.best.first().is_none_or(|best| eviction.cost == best.cost) {
+            found.best.push(eviction.clone());
+        }
+    }
+    (found.candidates > 0).then_some(found)
+}
+
+/// What can differ between the replicas of a template, on every node.
+fn common_inputs(filters: &Filters<'_>) -> impl Hasher + Clone {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    filters.sharing.rivals.hash(&mut hasher);
+    filters.sharing.attachables.iter().for_each(|volume| volume.driver.hash(&mut hasher));
+    // A claim of its own is like any other replica's, and one that a bound pod has too is not.
+    let users = |key| filters.cluster.storage.users.get(key).is_some_and(|users| !users.is_empty());
+    filters.claims.uses.iter().filter(|found| users(&found.key)).for_each(|found| found.key.hash(&mut hasher));
+    hasher
+}
+
+fn inputs_on(filters: &Filters<'_>, node: usize, mut hasher: impl Hasher) -> u64 {
+    filters.cluster.nodes[node].generation.hash(&mut hasher);
+    filters.nominees(node).for_each(|nominee| nominee.name.hash(&mut hasher));
     for (index, counted) in filters.pod_counts.iter().enumerate() {
-        counted.members.iter().for_each(|&member| memberships.entry(member).or_default().push(index));
-    }
-    let dry_run = DryRun { cluster, pod, filters, memberships };
-    let evictions: Vec<_> = nodes.iter().filter_map(|&node| dry_run.on(node)).collect();
-    let cost = |eviction: &Eviction| {
-        let victims = || eviction.victims.iter().map(|&victim| importance(&cluster.pods[victim].object));
-        // The offset makes every victim add to the sum, even one of negative priority.
-        let sum: i64 = victims().map(|(Reverse(priority), _)| i64::from(priority) + (1 << 31)).sum();
-        let (top, start) = victims().next().map(|(Reverse(priority), start)| (priority, start)).unzip();
-        (eviction.violations, top, sum, eviction.victims.len(), Reverse(start))
-    };
-    let chosen = evictions.iter().min_by_key(|eviction| cost(eviction))?;
-    if evictions.len() > FULL_SEARCH {
-        notes.push(format!(
-            "preemption works on {} nodes, of which the scheduler tries only a sample, so it may pick another",
-            evictions.len()
-        ));
-    } else if let tied @ 2.. = evictions.iter().filter(|other| cost(other) == cost(chosen)).count() {
-        notes.push(format!("{tied} nodes tie for preemption, and the scheduler may pick any of them"));
-    }
-    if chosen.violations > 0 {
-        notes.push(format!(
-            "the preemption breaks a disruption budget for {}",
-            crate::text::counted(chosen.violations, "victim")
-        ));
-    }
-    Some(Eviction { victims: chosen.victims.clone(), ..*chosen })
-}
-
-struct DryRun<'c> {
-    cluster: &'c Cluster,
-    pod: &'c Incoming<'c>,
-    filters: &'c Filters<'c>,
-    /// The counts that count each pod.
-    memberships: Map<usize, Vec<usize>>,
-}
-
-impl DryRun<'_> {
-    /// Takes every lower pod off the node, then puts back as many as still leave room (`SelectVictimsOnNode`).
-    fn on(&self, node: usize) -> Option<Eviction> {
-        let rank = |&pod: &usize| importance(&self.cluster.pods[pod].object);
-        let mut lower: Vec<_> = self.cluster.nodes[node]
-            .pods
-            .iter()
-            .copied()
-            .filter(|pod| rank(pod).0.0 < self.pod.facts.priority)
-            .collect();
-        let mut freed = self.filters.nothing_freed.clone();
-        lower.iter().for_each(|&pod| self.shift(&mut freed, pod, 1));
-        let fits = |freed: &Freed| self.filters.failures_from_other_pods(node, freed).next().is_none();
-        if lower.is_empty() || !fits(&freed) {
-            return None;
-        }
-        lower.sort_by(|a, b| rank(a).cmp(&rank(b)));
-        let mut spent = Map::default();
-        let mut lower: Vec<_> = lower.into_iter().map(|pod| (self.breaks_budget(pod, &mut spent), pod)).collect();
-        lower.sort_by(|(a_violates, _), (b_violates, _)| b_violates.cmp(a_violates));
-        lower.retain(|&(_, pod)| {
-            self.shift(&mut freed, pod, -1);
-            let must_go = !fits(&freed);
-            self.shift(&mut freed, pod, must_go.into());
-            must_go
-        });
-        let mut victims: Vec<_> = lower.iter().map(|&(_, pod)| pod).collect();
-        victims.sort_by(|a, b| rank(a).cmp(&rank(b)));
-        (!victims.is_empty()).then(|| Eviction {
-            node,
-            victims,
-            violations: lower.iter().filter(|(violates, _)| *violates).count(),
-        })
-    }
-
-    fn shift(&self, freed: &mut Freed, pod: usize, by: i64) {
-        let requests = self.cluster.pods[pod].object.pod().map_or(&[][..], |facts| &facts.requests);
-        for (freed, wanted) in freed.requests.iter_mut().zip(&self.filters.requests) {
-            let request =
-                requests.iter().find(|(resource, _)| &**resource == wanted.resource).map(|&(_, amount)| amount);
-            *freed = freed.saturating_add(by * request.unwrap_or((wanted.resource == PODS).into()));
-        }
-        self.memberships.get(&pod).into_iter().flatten().for_each(|&counted| freed.pod_counts[counted] += by);
-    }
-
-    /// Charges the pod to each budget that covers it, and says whether one is now overdrawn (`filterPodsWithPDBViolation`).
-    fn breaks_budget(&self, pod: usize, spent: &mut Map<usize, i64>) -> bool {
-        let (pod, budgets) = (&self.cluster.pods[pod].object, &self.cluster.budgets);
-        let first = budgets.partition_point(|budget| budget.namespace < pod.namespace);
-        let mut overdrawn = false;
-        for (number, object) in
-            budgets.iter().enumerate().skip(first).take_while(|(_, budget)| budget.namespace == pod.namespace)
-        {
-            let Body::Budget(budget) = &object.body else { continue };
-            if !pod.labels.0.is_empty()
-                && !budget.selector.0.is_empty()
-                && budget.selector.matches(&pod.labels)
-                && !budget.disrupted.contains(&pod.name)
-            {
-                let count = spent.entry(number).or_default();
-                *count += 1;
-                overdrawn |= *count > budget.disruptions_allowed;
+        match counted.domains.of_node[node] {
+            Some(domain) if counted.has_members[node] || !filters.cluster.nodes[node].nominees.is_empty() => {
+                let count = counted.counts[domain as usize];
+                counted.terms.iter().for_each(|term| Rc::as_ptr(term).hash(&mut hasher));
+                match &counted.purpose {
+                    Purpose::Spread(_, counts) => {
+                        (count + counts.own - counts.minimum(domain, i64::MAX)).hash(&mut hasher)
+                    }
+                    Purpose::Affinity(_) => (count, counted.total).hash(&mut hasher),
+                    Purpose::AntiAffinity(_) | Purpose::Repelled => count.hash(&mut hasher),
+                }
             }
+            // No victim here changes this count, so it only matters whether it passes.
+            _ if filters.count_failure(node, index, &filters.no_change).is_some() => index.hash(&mut hasher),
+            _ => {}
         }
-        overdrawn
     }
+    hasher.finish()
+}
+
+/// Takes every lower pod off the node, then puts back as many as still leave room (`SelectVictimsOnNode`).
+fn select_victims(filters: &Filters<'_>, node: usize) -> Option<Eviction> {
+    let (cluster, priority) = (filters.cluster, filters.pod.facts.priority);
+    let rank = |&pod: &usize| importance(&cluster.pods[pod]);
+    let mut lower = cluster.nodes[node].pods.clone();
+    lower.retain(|&pod| cluster.pods[pod].facts.priority < priority);
+    lower.first()?;
+    let mut change = filters.no_change.clone();
+    lower.iter().for_each(|&pod| filters.take_off(&mut change, pod));
+    if filters.first_failure_after(node, &change).is_some() {
+        return None;
+    }
+    lower.sort_by_key(rank);
+    let mut spent = Map::default();
+    let (protected, others): (Vec<_>, Vec<_>) =
+        lower.into_iter().partition(|&pod| cluster.budgets.is_broken_by(&cluster.pods[pod].object, &mut spent));
+    let mut must_go = |&pod: &usize| {
+        filters.put_back(&mut change, pod);
+        let is_in_the_way = filters.first_failure_after(node, &change).is_some();
+        if is_in_the_way {
+            filters.take_off(&mut change, pod);
+        }
+        is_in_the_way
+    };
+    let mut victims: Vec<_> = protected.into_iter().filter(&mut must_go).collect();
+    let violations = victims.len();
+    victims.extend(others.into_iter().filter(must_go));
+    victims.sort_by_key(rank);
+    let (Reverse(top_priority), top_start) = rank(victims.first()?);
+    // The offset makes every victim add to the sum, even one of negative priority.
+    let priority_sum = victims.iter().map(|&victim| i64::from(cluster.pods[victim].facts.priority) + (1 << 31)).sum();
+    let cost = Cost { violations, top_priority, priority_sum, victims: victims.len(), top_start: Reverse(top_start) };
+    Some(Eviction { node, victims, cost })
 }

@@ -33,17 +33,19 @@ pub(crate) fn rule_level(
     known_rules: &[&'static Rule],
     report: RuleReport<'_>,
 ) -> Option<(&'static Rule, Level)> {
-    let rule = added_rule(entry.key(), known_rules, entry, report)?;
-    let level = match entry.text() {
-        "ignore" => Level::Ignore,
-        "warn" => Level::Warn,
-        "deny" => Level::Deny,
+    added_rule(entry.key(), known_rules, entry, report).zip(level(entry, report))
+}
+
+pub(super) fn level(entry: Json<'_>, report: RuleReport<'_>) -> Option<Level> {
+    match entry.text() {
+        "ignore" => Some(Level::Ignore),
+        "warn" => Some(Level::Warn),
+        "deny" => Some(Level::Deny),
         other => {
             report.add(entry.path(), format!("{entry} is not a level"), suggest(other, ["ignore", "warn", "deny"]));
-            return None;
+            None
         }
-    };
-    Some((rule, level))
+    }
 }
 
 pub(super) fn added_rule(

@@ -2,19 +2,25 @@
 
 pub(crate) mod exemption;
 pub(crate) mod fields;
+pub(crate) mod levels;
 pub(crate) mod names;
+pub(crate) mod overrides;
+pub(crate) mod workloads;
 
 use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::api::{Level, Origin};
 use super::by_origin::ByOrigin;
 use super::by_type::ByType;
-use super::policy::exemption::{Exemption, ExemptionSubject};
-use super::report::{RuleReport, Violation};
+use super::policy::exemption::Exemption;
+use super::policy::overrides::Override;
+use super::report::RuleReport;
 use super::rule::Rule;
 use crate::json::Json;
 use crate::kubernetes::schema::Schema;
+use crate::kubernetes::workloads::{CUSTOM_WORKLOADS, Workload};
 
 /// The group of usher's own kinds.
 pub(crate) const GROUP: &str = "usher.dev";
@@ -24,8 +30,14 @@ pub(crate) trait Section: Any + Sized {
     const FIELD: &'static str;
     const SCHEMA: Schema;
 
-    /// Reads a value that fits the schema. `others` are this section in the other Policies, which it may not contradict.
+    /// Reads a value that fits the schema. `others` are this section in the other Policies that make one of its
+    /// settings, which it may not contradict.
     fn read(json: Json<'_>, others: &[InPolicy<'_, Self>], report: RuleReport<'_>) -> Self;
+
+    /// The names of those of its settings to which two Policies may not give two values.
+    fn settings(_: Json<'_>) -> Vec<&str> {
+        Vec::new()
+    }
 
     /// The rules that it turns to deny.
     fn enforced_rules(&self) -> Vec<&'static Rule>;
@@ -37,22 +49,18 @@ pub(crate) struct InPolicy<'p, S> {
     pub(crate) section: &'p S,
 }
 
+/// A section's field, and a name from [`Section::settings`].
+pub(crate) type Setting = (&'static str, Box<str>);
+
+#[derive(Default)]
 pub(crate) struct Policy {
     pub(crate) name: Rc<str>,
     pub(crate) sections: ByType,
     /// From `rules`, and then from the sections. The first entry for a rule counts.
     pub(crate) levels: Vec<(&'static Rule, Level)>,
+    pub(crate) overrides: Vec<Override>,
     pub(crate) exemptions: Vec<Exemption>,
-}
-
-impl Policy {
-    fn level(&self, rule: &Rule) -> Option<Level> {
-        self.levels.iter().find(|(known, _)| known.is(rule)).map(|&(_, level)| level)
-    }
-
-    fn waiver(&self, rule: &Rule, subject: &ExemptionSubject<'_>) -> Option<&str> {
-        self.exemptions.iter().find(|exemption| exemption.covers(rule, subject)).map(|exemption| &*exemption.reason)
-    }
+    pub(crate) settings: Vec<Setting>,
 }
 
 #[derive(Default)]
@@ -60,17 +68,66 @@ pub(crate) struct Policies {
     by_origin: ByOrigin<Policy>,
     /// The one that counts of each name, in name order.
     in_force: Vec<Rc<Policy>>,
+    /// The names of those that make each setting.
+    by_setting: BTreeMap<Setting, BTreeSet<Rc<str>>>,
+    /// The rows that their `workloads` add or extend.
+    workloads: Vec<Workload>,
 }
 
 impl Policies {
     pub(crate) fn put(&mut self, origin: Origin, policy: Policy) {
-        self.by_origin.put(origin, policy.name.clone(), Rc::new(policy));
-        self.in_force = self.by_origin.iter().cloned().collect();
+        let name = policy.name.clone();
+        self.by_origin.put(origin, name.clone(), Rc::new(policy));
+        self.refile(&name);
     }
 
     pub(crate) fn remove(&mut self, origin: Origin, name: &str) {
         self.by_origin.remove(origin, name);
-        self.in_force = self.by_origin.iter().cloned().collect();
+        self.refile(name);
+    }
+
+    /// Brings the indexes up to date with whichever Policy of this name counts now.
+    fn refile(&mut self, name: &str) {
+        let position = self.in_force.partition_point(|policy| *policy.name < *name);
+        let is_known = self.in_force.get(position).is_some_and(|policy| *policy.name == *name);
+        let (old, new) = (is_known.then(|| self.in_force.remove(position)), self.by_origin.get(name).cloned());
+        for setting in old.iter().flat_map(|old| &old.settings) {
+            if self.by_setting.get_mut(setting).is_some_and(|names| names.remove(name) && names.is_empty()) {
+                self.by_setting.remove(setting);
+            }
+        }
+        if let Some(new) = &new {
+            for setting in &new.settings {
+                self.by_setting.entry(setting.clone()).or_default().insert(new.name.clone());
+            }
+            self.in_force.insert(position, new.clone());
+        }
+        if old.iter().chain(&new).any(|policy| policy.sections.get::<workloads::Workloads>().is_some()) {
+            self.workloads = workloads::combined(self);
+        }
+    }
+
+    /// A section in the Policies that make one of these settings. They agree, so two of each setting stand for all.
+    pub(crate) fn sharing<S: Section>(&self, settings: &[Setting]) -> Vec<InPolicy<'_, S>> {
+        let names: BTreeSet<_> = settings
+            .iter()
+            .filter_map(|setting| self.by_setting.get(setting))
+            .flat_map(|names| names.iter().take(2))
+            .collect();
+        let policies = names.into_iter().filter_map(|name| self.by_origin.get(name));
+        policies.filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? })).collect()
+    }
+
+    /// The row for a kind that is or makes pods.
+    pub(crate) fn workload(&self, group: &str, kind: &str) -> Option<&Workload> {
+        self.workloads.iter().find(|row| row.is(group, kind)).or_else(|| Workload::of(group, kind))
+    }
+
+    /// The rows of all custom kinds: usher's own, and those of the Policies.
+    pub(crate) fn custom_workloads(&self) -> impl Iterator<Item = &Workload> + Clone {
+        let is_extended =
+            |own: &Workload| self.workloads.iter().any(|row| row.is(&own.resource.group, &own.resource.kind));
+        CUSTOM_WORKLOADS.iter().filter(move |own| !is_extended(own)).chain(&self.workloads)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Policy> + Clone {
@@ -80,49 +137,5 @@ impl Policies {
     /// One subject's section in each Policy that has it.
     pub(crate) fn sections<S: Section>(&self) -> impl Iterator<Item = InPolicy<'_, S>> + Clone {
         self.iter().filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? }))
-    }
-
-    /// The strictest level that any Policy gives a rule.
-    pub(crate) fn level(&self, rule: &Rule) -> Level {
-        self.iter().filter_map(|policy| policy.level(rule)).max().unwrap_or(rule.default_level())
-    }
-
-    /// The level after exemptions.
-    ///
-    /// A Policy waives only what it imposes itself, so adding one never loosens another. Any of
-    /// them may waive a rule that none sets.
-    pub(crate) fn level_for<'c>(
-        &self,
-        violation: &Violation,
-        subject: impl FnOnce() -> ExemptionSubject<'c>,
-    ) -> EffectiveLevel<'_> {
-        let (rule, level) = (violation.rule, self.level(violation.rule));
-        if level == Level::Ignore || self.iter().all(|policy| policy.exemptions.is_empty()) {
-            return level.into();
-        }
-        let subject = subject();
-        let waiver = self.iter().find_map(|policy| policy.waiver(rule, &subject));
-        let mut raising = self.iter().filter(|policy| violation.raised_by.contains(&policy.name));
-        if !violation.raised_by.is_empty() && raising.all(|policy| policy.waiver(rule, &subject).is_some()) {
-            return EffectiveLevel { level: Level::Ignore, exempted_for: waiver };
-        }
-        let imposed = |policy: &Policy| {
-            policy.level(rule).map(|level| if policy.waiver(rule, &subject).is_some() { Level::Ignore } else { level })
-        };
-        let unset = if waiver.is_some() { Level::Ignore } else { level };
-        EffectiveLevel { level: self.iter().filter_map(imposed).max().unwrap_or(unset), exempted_for: waiver }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct EffectiveLevel<'p> {
-    pub(crate) level: Level,
-    /// The reason of an exemption that applied.
-    pub(crate) exempted_for: Option<&'p str>,
-}
-
-impl From<Level> for EffectiveLevel<'_> {
-    fn from(level: Level) -> Self {
-        Self { level, exempted_for: None }
     }
 }

@@ -4,13 +4,18 @@
 use crate::framework::api::{Collection, Phase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KubewardenSetup {
+    pub stored_presets: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostKind {
     Webhook,
-    Kubewarden,
+    Kubewarden(KubewardenSetup),
 }
 
 #[derive(Clone, Debug)]
-pub struct Deployment {
+pub struct HostSetup {
     pub host: HostKind,
     pub excluded_namespaces: Vec<String>,
 }
@@ -37,6 +42,7 @@ pub struct Webhook {
     pub conditions: Vec<MatchCondition>,
     pub may_fail_open: bool,
     pub all_namespaces: bool,
+    pub background_audit: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,6 +52,7 @@ pub struct AdmissionRequirements {
     pub gets: Vec<Collection>,
     pub lists: Vec<Collection>,
     pub access_reviews: bool,
+    pub needs_cluster: Option<String>,
     pub warnings: Vec<String>,
 }
 
@@ -56,6 +63,8 @@ pub enum Purpose {
     Admission,
     Placement,
     Snapshot,
+    Comparison,
+    Audit,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -105,7 +105,7 @@ pub(crate) struct Type {
     slots: [u8; SLOTS],
 }
 
-const SLOTS: usize = 128;
+const SLOTS: usize = 64;
 const VACANT: u8 = u8::MAX;
 
 #[inline(always)]

@@ -24,6 +24,10 @@ pub(crate) fn is_third_party(finalizer: &str) -> bool {
     ![ORPHAN, FOREGROUND].contains(&finalizer) && !BUILT_IN_FINALIZERS.contains(&finalizer)
 }
 
+fn has_third_party_finalizer(object: &Object) -> bool {
+    object.finalizers.iter().any(|finalizer| is_third_party(finalizer))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lifecycle {
     Live,
@@ -40,6 +44,8 @@ pub(crate) struct ObjectState {
     /// The collector never forgets that an object once waited.
     has_waited: bool,
     has_passed_on: bool,
+    /// Whether all that a Namespace or a definition holds has been deleted.
+    is_emptied: bool,
     is_queued: bool,
     is_reached: bool,
     dependents: u32,
@@ -98,7 +104,8 @@ impl ClusterState {
             ObjectState {
                 lifecycle: if object.terminating { Lifecycle::Terminating } else { Lifecycle::Live },
                 finalizer,
-                is_held: object.finalizers.iter().any(|finalizer| is_third_party(finalizer)),
+                is_held: has_third_party_finalizer(object) || graph.obstacles.contains_key(&id),
+                is_emptied: false,
                 has_waited: object.terminating && finalizer == Propagation::Foreground,
                 has_passed_on: false,
                 is_queued: false,
@@ -160,13 +167,13 @@ pub(crate) struct Ends<Others> {
     pub(crate) others: Others,
 }
 
-pub(crate) fn simulate(graph: &Graph, target: Id, trigger: Trigger) -> Ends<impl Iterator<Item = ClusterState>> {
+pub(crate) fn simulate(graph: &Graph, targets: Vec<(Id, Trigger)>) -> Ends<impl Iterator<Item = ClusterState>> {
     // Many schedules for a small cascade and a few for a vast one, so that the whole stays linear.
     const BUDGET: u64 = 400_000;
     let start = ClusterState::new(graph);
     let play = move |schedule| {
         let mut collector = Collector { graph, cluster: start.clone(), queue: Queue::new(schedule) };
-        collector.play(target, trigger);
+        collector.play(&targets);
         (collector.cluster, collector.queue.arrivals())
     };
     let (usual, steps) = play(0);
@@ -184,11 +191,14 @@ struct Collector<'g> {
 }
 
 impl Collector<'_> {
-    fn play(&mut self, target: Id, trigger: Trigger) {
-        self.reach(target, None);
-        match trigger {
-            Trigger::Delete(policy) => self.delete(target, policy),
-            Trigger::Wait => self.begin(target),
+    fn play(&mut self, targets: &[(Id, Trigger)]) {
+        targets.iter().for_each(|&(target, _)| self.reach(target, None));
+        for &(target, trigger) in targets {
+            match trigger {
+                _ if self.cluster.objects[target].lifecycle == Lifecycle::Gone => {}
+                Trigger::Delete(policy) => self.delete(target, policy),
+                Trigger::Wait => self.begin(target),
+            }
         }
         while let Some(task) = self.queue.pop() {
             match task {
@@ -240,23 +250,36 @@ impl Collector<'_> {
         self.begin(id);
     }
 
-    fn begin(&mut self, id: Id) {
-        if is_container(&self.graph.objects[id]) {
-            for &content in self.graph.holders_of(id) {
+    /// Deletes what a Namespace or a definition holds. A Namespace can wait for its pods before it starts on the rest.
+    fn empty(&mut self, id: Id) {
+        let graph = self.graph;
+        if !is_container(&graph.objects[id]) || self.cluster.objects[id].is_emptied {
+            return;
+        }
+        let is_namespace = graph.objects[id].is("", "Namespace");
+        let goes_first =
+            |&content: &Id| graph.deletes_pods_first && is_namespace && graph.objects[content].is("", "Pod");
+        let (first, rest): (Vec<_>, Vec<_>) = graph.holders_of(id).iter().copied().partition(goes_first);
+        for contents in [&first, &rest] {
+            for &content in contents {
                 self.reach(content, Some(id));
                 // The namespace controller asks for Background; the CRD finalizer asks for nothing.
-                let policy = if self.graph.objects[id].is("", "Namespace") {
-                    Propagation::Background
-                } else {
-                    self.cluster.objects[content].finalizer
-                };
-                if self.cluster.objects[content].lifecycle != Lifecycle::Gone
-                    && !is_container(&self.graph.objects[content])
+                let policy =
+                    if is_namespace { Propagation::Background } else { self.cluster.objects[content].finalizer };
+                if self.cluster.objects[content].lifecycle != Lifecycle::Gone && !is_container(&graph.objects[content])
                 {
                     self.delete(content, policy);
                 }
             }
+            if first.iter().any(|&pod| self.cluster.objects[pod].lifecycle != Lifecycle::Gone) {
+                return rest.iter().for_each(|&content| self.reach(content, Some(id)));
+            }
         }
+        self.cluster.objects[id].is_emptied = true;
+    }
+
+    fn begin(&mut self, id: Id) {
+        self.empty(id);
         match self.cluster.objects[id].finalizer {
             Propagation::Foreground => {
                 self.cluster.objects[id].has_waited = true;
@@ -287,7 +310,9 @@ impl Collector<'_> {
             }
         }
         for &follower in self.graph.followers.get(&id).into_iter().flatten() {
-            if self.cluster.objects[follower].lifecycle == Lifecycle::Live {
+            // Once its node is gone, a pod does not wait for the kubelet.
+            self.cluster.objects[follower].is_held = has_third_party_finalizer(&self.graph.objects[follower]);
+            if self.cluster.objects[follower].lifecycle != Lifecycle::Gone {
                 self.reach(follower, Some(id));
                 self.delete(follower, self.cluster.objects[follower].finalizer);
             }
@@ -322,6 +347,9 @@ impl Collector<'_> {
     /// Mirrors `attemptToDeleteItem`.
     fn examine(&mut self, id: Id) {
         self.cluster.objects[id].is_queued = false;
+        if self.cluster.objects[id].lifecycle == Lifecycle::Terminating {
+            self.empty(id);
+        }
         let state = self.cluster.objects[id];
         match (state.lifecycle, state.finalizer) {
             (Lifecycle::Live, _) => self.examine_owners(id),

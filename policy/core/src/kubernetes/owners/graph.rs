@@ -51,6 +51,10 @@ pub(crate) struct Graph {
     pub(crate) holding: Map<Id, Vec<Id>>,
     /// What Kubernetes deletes once an object is gone, with no reference to it.
     pub(crate) followers: Map<Id, Vec<Id>>,
+    /// Why an object would stay terminating, beside its finalizers and its holders.
+    pub(crate) obstacles: Map<Id, String>,
+    /// Whether a Namespace deletes nothing else until its pods are gone.
+    pub(crate) deletes_pods_first: bool,
 }
 
 pub(crate) fn is_event(object: &Object) -> bool {
@@ -109,6 +113,8 @@ impl Graph {
             holders: Map::default(),
             holding: Map::default(),
             followers: followers(&objects),
+            obstacles: super::obstacles::among(&objects),
+            deletes_pods_first: false,
             objects: Vec::new(),
         };
         for (held, holder) in holds(&objects) {
@@ -150,10 +156,11 @@ fn holds(objects: &[Rc<Object>]) -> Vec<(Id, Id)> {
         pairs.extend(containers.into_iter().flatten().map(|&container| (container, id)));
         match &object.body {
             Body::Pod(pod) if pod.node.is_some() => {
-                let used = pod.claims.iter().filter_map(|claim| claims.get(&(&*object.namespace, &**claim)).copied());
+                let used = pod.claims().filter_map(|claim| claims.get(&(&*object.namespace, &**claim)).copied());
                 pairs.extend(used.filter(is_protected).map(|claim| (claim, id)));
             }
-            Body::Volume(claim) if is_protected(&id) => {
+            Body::Volume(volume) if is_protected(&id) => {
+                let claim = &volume.claim;
                 pairs.extend(claims.get(&(&*claim.namespace, &*claim.name)).map(|&claim| (id, claim)))
             }
             _ => {}

@@ -3,6 +3,7 @@
 pub(crate) mod collector;
 pub(crate) mod graph;
 pub(crate) mod implied;
+mod obstacles;
 mod queue;
 
 /// The two finalizers that belong to the collector.

@@ -40,7 +40,7 @@ pub(crate) fn add_needs(needs: &mut Needs<'_>) {
             Webhook::validating("pod-status", &[Operation::Update], status).when("changes-labels", CHANGES_LABELS);
         needs.required.webhooks.extend([Webhook { phase: Phase::Mutate, ..check.clone() }, check]);
     }
-    let excluded = &needs.deployment.excluded_namespaces;
+    let excluded = &needs.setup.excluded_namespaces;
     if excluded.is_empty() {
         return;
     }

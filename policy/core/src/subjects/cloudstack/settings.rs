@@ -52,6 +52,10 @@ impl Section for CloudStackSettings {
         Self { version, groups: groups.iter().map(|group| (group.key().into(), group.text().into())).collect() }
     }
 
+    fn settings(_: Json<'_>) -> Vec<&str> {
+        vec!["version"]
+    }
+
     fn enforced_rules(&self) -> Vec<&'static Rule> {
         vec![&super::INVALID, &super::IMMUTABLE, &super::TOO_OLD]
     }

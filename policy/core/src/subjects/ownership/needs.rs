@@ -24,23 +24,44 @@ pub(crate) struct GuardedKinds {
 }
 
 pub(crate) fn guarded_kinds(loaded: &Loaded) -> Result<GuardedKinds, Failure> {
-    let mut guarded = GuardedKinds { protected: Vec::new(), owners: Vec::new() };
-    for protection in protections(&loaded.policies) {
-        for kind in &protection.kinds {
-            guarded.protected.push(collection_of(&loaded.objects, kind)?);
-        }
-        for kind in &protection.owner_kinds {
-            guarded.owners.push(collection_of(&loaded.objects, kind)?);
-        }
-    }
-    Ok(guarded)
+    let mut failure = None;
+    let guarded = known_guarded_kinds(loaded, &mut failure);
+    failure.map_or(Ok(guarded), Err)
 }
 
-pub(crate) fn add(needs: &mut Needs<'_>) -> Result<(), Failure> {
-    let guarded = guarded_kinds(needs.loaded)?;
+/// Leaves out the kinds that are not known, and keeps the failure of the first.
+fn known_guarded_kinds(loaded: &Loaded, failure: &mut Option<Failure>) -> GuardedKinds {
+    let mut known =
+        |kind| collection_of(&loaded.objects, kind).map_err(|unknown| *failure = failure.take().or(Some(unknown))).ok();
+    let entries = protections(&loaded.policies);
+    GuardedKinds {
+        protected: entries.clone().flat_map(|entry| &entry.kinds).filter_map(&mut known).collect(),
+        owners: entries.flat_map(|entry| &entry.owner_kinds).filter_map(&mut known).collect(),
+    }
+}
+
+pub(crate) fn add(needs: &mut Needs<'_>) {
+    let protects = protections(&needs.loaded.policies).next().is_some();
+    let follows_owners = protects || needs.looks_up_for(hazards::RULES);
+    // Asking who may do what changes nothing, and a Policy in the cluster can turn owner-permission on at any time.
+    needs.required.access_reviews = needs.looks_up_for(&[&permission::PERMISSION]);
+    if !follows_owners && !needs.required.access_reviews {
+        return;
+    }
+    let guarded = known_guarded_kinds(needs.loaded, &mut needs.failure);
     add_reference_checks(needs, &guarded);
+    if follows_owners {
+        add_owner_lookups(needs);
+    }
     add_delete_checks(needs, guarded);
-    Ok(())
+    if needs.is_for_kubewarden() {
+        // Definitions stand in for discovery there.
+        needs.required.lists.extend(builtin_collections("apiextensions.k8s.io", &["CustomResourceDefinition"]));
+    }
+    if protects || needs.level(hazards::RULES) == Level::Deny {
+        needs.follows_any_owner = true;
+        needs.read_namespaces();
+    }
 }
 
 fn add_reference_checks(needs: &mut Needs<'_>, guarded: &GuardedKinds) {
@@ -53,15 +74,15 @@ fn add_reference_checks(needs: &mut Needs<'_>, guarded: &GuardedKinds) {
     let level = needs.level(hazards::RULES).max(needs.level(&[&permission::PERMISSION, &protect::UNWATCHED]));
     let webhook = Webhook::validating("owners", &[Operation::Create, Operation::Update], owned);
     needs.required.webhooks.push(webhook.when("owners-change", OWNERS_CHANGE).failing_open_unless_denying(level));
+}
 
+fn add_owner_lookups(needs: &mut Needs<'_>) {
     let controllers = WORKLOADS.iter().filter(|workload| !workload.is_pod());
     needs.required.gets.extend(controllers.map(|workload| Collection::of(&workload.resource, "")));
     // A rule that only warns stays quiet about an owner that it may not read.
     if needs.level(hazards::RULES) == Level::Deny {
         needs.required.gets.extend(builtin_collections("", &[COMMONLY_OWNED, &["Pod", "Node"]].concat()));
     }
-    // Asking who may do what changes nothing, and a Policy in the cluster can turn owner-permission on at any time.
-    needs.required.access_reviews = true;
 }
 
 fn add_delete_checks(needs: &mut Needs<'_>, GuardedKinds { protected, owners }: GuardedKinds) {

@@ -38,8 +38,7 @@ pub(super) static UNWATCHED: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A protected object has an owner whose kind is not in ownerKinds.",
     explanation: "The webhook sees the deletes of ownerKinds only. Such an owner can be deleted; the object then stays, \
-        with a dangling reference, because the collector's own delete is refused. Add the kind, and install the \
-        output of `usher manifests` again.",
+        with a dangling reference, because the collector's own delete is refused. Add the kind.",
 };
 
 pub(crate) static DELETE_STEP: Step = Step { rules: &[&PROTECTED], run: Run::Object(check_delete) };
@@ -166,7 +165,7 @@ fn loss<'g>(review: &Review<'_>, graph: &'g Graph, policy: Propagation) -> Optio
         Some(Loss { chain, taken: taken.into_iter().filter_map(object).collect() })
     };
     // If any timing takes one, the delete is refused.
-    let Ends { usual, others } = simulate(graph, 0, Trigger::Delete(policy));
+    let Ends { usual, others } = simulate(graph, vec![(0, Trigger::Delete(policy))]);
     std::iter::once(usual).chain(others).find_map(in_end)
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Preset;
+use super::{Preset, PresetKind};
 use crate::collections::Map;
 use crate::framework::api::Origin;
 use crate::framework::by_origin::ByOrigin;
@@ -15,6 +15,8 @@ use crate::kubernetes::selector::Test;
 pub(crate) struct Presets {
     by_namespace: Map<Box<str>, Group>,
     cluster_wide: Group,
+    /// Whether any preset that was ever loaded goes beyond upstream's.
+    pub(super) may_have_extended: bool,
 }
 
 #[derive(Default)]
@@ -35,20 +37,23 @@ struct Index {
 
 impl Presets {
     pub(crate) fn put(&mut self, origin: Origin, namespace: &str, preset: Preset) {
-        let group = match preset.scope {
+        self.may_have_extended |= preset.is_extended;
+        let group = match preset.kind.scope() {
             Scope::Namespaced => self.by_namespace.entry(namespace.into()).or_default(),
             Scope::Cluster => &mut self.cluster_wide,
         };
         group.index.take();
-        group.by_origin.put(origin, preset.name.clone(), Rc::new(preset));
+        group.by_origin.put(origin, filed_as(preset.kind, &preset.name), Rc::new(preset));
     }
 
-    pub(crate) fn remove(&mut self, origin: Origin, scope: Scope, namespace: &str, name: &str) {
+    pub(crate) fn remove(&mut self, origin: Origin, kind: &str, namespace: &str, name: &str) {
+        let kind = PresetKind::named(kind);
+        let scope = kind.scope();
         let group =
             if scope == Scope::Cluster { Some(&mut self.cluster_wide) } else { self.by_namespace.get_mut(namespace) };
         let Some(group) = group else { return };
         group.index.take();
-        group.by_origin.remove(origin, name);
+        group.by_origin.remove(origin, &filed_as(kind, name));
         if group.by_origin.is_empty() && scope == Scope::Namespaced {
             self.by_namespace.remove(namespace);
         }
@@ -67,6 +72,10 @@ impl Presets {
         self.groups(namespace).flat_map(|group| group.by_origin.iter()).map(|preset| &**preset)
     }
 
+    pub(super) fn cluster_wide(&self, name: &str) -> Option<&Preset> {
+        self.cluster_wide.by_origin.get(name).map(|preset| &**preset)
+    }
+
     /// Those whose pod selector matches, in name order.
     pub(super) fn selecting(&self, namespace: &str, labels: Json<'_>) -> Vec<&Preset> {
         let mut found = Vec::new();
@@ -76,11 +85,15 @@ impl Presets {
             let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
             found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
         }
-        let is_cluster_wide = |preset: &Preset| preset.scope == Scope::Cluster;
-        found.sort_by(|a: &&Preset, b| (&a.name, is_cluster_wide(a)).cmp(&(&b.name, is_cluster_wide(b))));
+        found.sort_by(|a: &&Preset, b| (&a.name, a.kind).cmp(&(&b.name, b.kind)));
         found.dedup_by(|a, b| std::ptr::eq(*a, *b));
         found
     }
+}
+
+/// A PodDefault may have the name of a PodPreset beside it.
+fn filed_as(kind: PresetKind, name: &str) -> Rc<str> {
+    if kind == PresetKind::PodDefault { [name, "/PodDefault"].concat().into() } else { name.into() }
 }
 
 impl Index {

@@ -1,22 +1,24 @@
-//! Applies the matching presets to a new pod: all of them, or none (`safeToApplyPodPresetsOnPod`).
+//! Applies the matching presets to a new pod.
 
-use super::merge::{Addition, Against, Conflict, Key, Plan, PresetEntries};
-use super::{LISTS, Preset, Presets, opt_out, references};
+use super::conflict::Conflict;
+use super::draft::{Cluster, Draft, MAX_BYTES};
+use super::{Offer, OnConflict, Preset, explain, opt_out, references, selection, server_fields};
 use crate::framework::api::Level;
 use crate::framework::report::Violation;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
-use crate::json::{self, Json};
+use crate::json::Json;
 use crate::kubernetes::pod::Pod;
-use crate::kubernetes::selector::Labels;
+use crate::kubernetes::priority_class;
 
 static CONFLICT: Rule = Rule {
     id: "preset-conflict",
     authority: Authority::Added(Level::Warn),
     summary: "A preset conflicts with the pod or with another preset, so none is applied.",
-    explanation: "Two entries conflict if they share an env name, a volume name, a mount's name or path, or an \
-        envFrom source, and differ in anything else. As in Kubernetes 1.19 the pod is then admitted with nothing \
-        from any preset. Make the entries equal, rename one, or opt the pod out.",
+    explanation: "Two values for one place are a conflict, and so is a value that would make the API server refuse \
+        the pod. Entries of env, envFrom, volumes and volumeMounts conflict if they share a name, a mount path or a \
+        source, and differ in anything else. As in Kubernetes 1.19 the pod is then admitted with nothing from any \
+        preset, except those with onConflict: keep. Make the values equal, or opt the pod out of that preset.",
 };
 
 static UNDECIDED: Rule = Rule {
@@ -36,134 +38,98 @@ static TOO_LARGE: Rule = Rule {
         more than 3 MiB. Put many variables into a ConfigMap, and give the preset one envFrom.",
 };
 
-const MAX_BYTES: usize = 3 << 20;
+/// For a pod that an extended preset selects.
+pub(crate) static EXTENDED_STEP: Step = Step { rules: &[], run: Run::NewPod(inject_if_extended) };
 
-pub(crate) static STEP: Step =
-    Step { rules: &[&CONFLICT, &TOO_LARGE, &UNDECIDED, &references::UNEXPANDED], run: Run::NewPod(inject) };
+/// For every other pod. The two steps keep the order of a patch as it is for Kubernetes' own presets.
+pub(crate) static STEP: Step = Step {
+    rules: &[&CONFLICT, &TOO_LARGE, &UNDECIDED, &references::UNEXPANDED],
+    run: Run::NewPod(inject_unless_extended),
+};
 
-fn inject<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let index = review.facts.loaded.indexes.get::<Presets>();
-    let mut presets = index.map(|index| index.selecting(review.namespace, pod.labels())).unwrap_or_default();
-    if presets.is_empty() && !review.explains() {
-        return;
+fn inject_if_extended<'a>(review: &Review<'a>, pod: Pod<'a>) {
+    if selection::index(review).is_some_and(|index| index.may_have_extended) {
+        let selected = selection::selecting(review, pod);
+        if selected.iter().any(|preset| preset.is_extended) {
+            inject(review, pod, &selected);
+        }
     }
+}
+
+fn inject_unless_extended<'a>(review: &Review<'a>, pod: Pod<'a>) {
+    let selected = selection::selecting(review, pod);
+    if selected.iter().all(|preset| !preset.is_extended) && (!selected.is_empty() || review.explains()) {
+        inject(review, pod, &selected);
+    }
+}
+
+fn inject<'a>(review: &Review<'a>, pod: Pod<'a>, selected: &[&'a Preset]) {
     if let Some(reason) = opt_out::reason(pod) {
         return review.note(|| format!("no preset applies: {reason}"));
     }
-    presets.retain(|preset| reaches_namespace(review, pod, preset));
-    if let Some(index) = index
-        && review.explains()
-    {
-        explain(review, index, pod);
+    if review.explains() {
+        explain::note_matches(review, pod);
     }
-    let parsed = presets
-        .into_iter()
-        .map(|preset| (preset, json::parse_text(review.facts.arena, &preset.entries).unwrap_or_default()));
-    let presets: Vec<_> = parsed.collect();
-    let plan = match plan(review, pod, &presets) {
-        Ok(plan) => plan,
-        Err(conflict) => return report(review, pod, &conflict),
-    };
-    if plan.bytes > MAX_BYTES {
+    let offers = offers(review, pod, selected);
+    let is_default_class = |name: &str| is_default_class(review, name);
+    let cluster = Cluster { version: review.facts.version(), is_default_class: &is_default_class };
+    let mut draft = Draft::new(&review.editor, pod, &cluster);
+    let mut applied = &offers[..];
+    if let Err(conflict) = draft.apply(&offers) {
+        applied = draft.split(&offers).1;
+        report(review, &conflict, applied);
+    }
+    if draft.is_too_large() {
+        draft.roll_back_to(0);
         let message = format!("presets would add more than the limit of {} MiB to the pod", MAX_BYTES >> 20);
         return review.report.add(&TOO_LARGE, pod.spec.path(), message, "use envFrom, or narrow their selectors");
     }
-    for Addition { holder, list, entry } in plan.additions {
-        review.editor.push_shared(review.editor.array(holder, list), entry);
+    if applied.is_empty() {
+        return;
     }
-    if !presets.is_empty() {
-        let annotations = pod.metadata_map(&review.editor, "annotations");
-        presets
-            .iter()
-            .for_each(|(preset, _)| review.editor.set_text(annotations, &preset.annotation_key, &preset.version));
+    references::check(review, pod, applied);
+    let annotations = pod.metadata_map(&review.editor, "annotations");
+    for Offer { preset, .. } in applied {
+        review.editor.set_text(annotations, &preset.annotation_key, &preset.version);
     }
+    if applied.iter().any(|offer| offer.preset.is_extended) {
+        server_fields::remove_outdated(&draft);
+        let added = pod.labels().members().filter(|label| label.is_new()).map(Json::key);
+        selection::record_labels(review, pod, selected, added.collect());
+    }
+}
+
+/// Those of the selecting presets that the pod is to get, the `skip` ones first.
+pub(super) fn offers<'a>(review: &Review<'a>, pod: Pod<'a>, selected: &[&'a Preset]) -> Vec<Offer<'a>> {
+    let (mut offers, annotations) = (Vec::with_capacity(selected.len()), pod.annotations());
+    for mode in [OnConflict::Skip, OnConflict::Keep] {
+        for preset in selected.iter().filter(|preset| preset.on_conflict == mode) {
+            if opt_out::of_preset(annotations, preset).is_none() && reaches_namespace(review, pod, preset) {
+                offers.push(preset.offer(review.facts.arena));
+            }
+        }
+    }
+    offers
 }
 
 fn reaches_namespace(review: &Review<'_>, pod: Pod<'_>, preset: &Preset) -> bool {
     preset.namespace_selector.0.is_empty()
         || review.namespace_matches(&preset.namespace_selector).unwrap_or_else(|why| {
-            let what = format_args!("whether {preset} selects namespace {:?}", review.namespace);
-            review.unchecked(&UNDECIDED, pod.top.path_to("metadata"), what, why);
+            review.unchecked_namespace(&UNDECIDED, pod.top.path_to("metadata"), why);
             false
         })
 }
 
-fn plan<'a>(review: &Review<'a>, pod: Pod<'a>, presets: &[(&'a Preset, Json<'a>)]) -> Result<Plan<'a>, Conflict<'a>> {
-    let [env, env_from, mounts, volumes] = LISTS.map(|list| PresetEntries::gather(list, presets));
-    let per_container = [env?, env_from?, mounts?];
-    let mut plan = Plan { additions: Vec::with_capacity(16), bytes: 0 };
-    for container in pod.containers() {
-        per_container.iter().try_for_each(|offer| offer.plan_for(container, &mut plan))?;
-        if plan.bytes > MAX_BYTES {
-            return Ok(plan);
-        }
-    }
-    let volumes = volumes?;
-    volumes.plan_for(pod.spec, &mut plan)?;
-    // A StatefulSet's controller gives each pod a volume for each claim template.
-    for name in pod.controller_spec().get("volumeClaimTemplates").items().map(|claim| claim.at(&["metadata", "name"])) {
-        if let Some(&entry) = volumes.get(Key::Name(name.text())) {
-            return Err(Conflict {
-                list: volumes.list,
-                key: Key::Name(name.text()),
-                entry,
-                against: Against::Pod { holder: pod.spec, entry: name },
-            });
-        }
-    }
-    let [env, ..] = &per_container;
-    references::check(review, pod, env);
-    Ok(plan)
+/// The server gives the global default to a pod that names no class, before any webhook sees it.
+pub(super) fn is_default_class(review: &Review<'_>, name: &str) -> bool {
+    let class = review.facts.get_builtin(priority_class::GROUP, priority_class::KIND, name).ok().flatten();
+    class.is_some_and(|class| class.class().is_some_and(|class| class.is_default))
 }
 
-fn report(review: &Review<'_>, pod: Pod<'_>, conflict: &Conflict<'_>) {
-    let Conflict { list, key, entry, against } = conflict;
-    // Values stay out of the message: they can be secrets, and messages reach logs.
-    let what = match (key, *list) {
-        (Key::Name(name), "env") => format!("env {name:?}"),
-        (Key::Name(name), "volumes") => format!("volume {name:?}"),
-        (Key::Name(name), _) => format!("the mount of volume {name:?}"),
-        (Key::MountPath(path), _) => format!("the mount at {path:?}"),
-        (Key::Source { kind, name, .. }, _) => format!("envFrom {kind} {name:?}"),
-    };
-    let (path, other) = match against {
-        Against::Preset(other) if std::ptr::eq(*other, entry.preset) => (pod.spec.path(), "itself".into()),
-        Against::Preset(other) => (pod.spec.path(), other.to_string()),
-        Against::Pod { entry, .. } if *list == "volumes" => (entry.path(), "the pod".into()),
-        Against::Pod { holder, entry } => (entry.path(), format!("container {}", holder.get("name"))),
-    };
-    let help: String = match against {
-        Against::Preset(_) => "make the presets agree, or narrow their selectors".into(),
-        Against::Pod { .. } => {
-            format!("make the two equal, rename one, or opt out with {}: \"true\"", opt_out::ANNOTATION)
-        }
-    };
-    let message = format!("{} differs from {other} on {what}, so no preset is applied", entry.preset);
-    review.report.push(Violation::new(&CONFLICT, path, message, help).offending([
-        &*entry.preset.annotation_key,
-        &other,
-        &what,
-    ]));
-}
-
-fn explain(review: &Review<'_>, index: &Presets, pod: Pod<'_>) {
-    let labels = pod.labels();
-    for preset in index.reaching(review.namespace) {
-        review.note(|| {
-            match (preset.selector.first_unmet(&labels), review.namespace_matches(&preset.namespace_selector)) {
-                (Some(unmet), _) => {
-                    let has = labels
-                        .value(&unmet.key)
-                        .map_or(format!("no label {}", unmet.key), |value| format!("{}={value}", unmet.key));
-                    format!("{preset} does not match: it wants {unmet}, and the pod has {has}")
-                }
-                (None, Ok(false)) => {
-                    format!("{preset} does not match: it wants a namespace with {}", preset.namespace_selector)
-                }
-                (None, Err(_)) => format!("{preset} is left out: the labels of the namespace are not known"),
-                (None, Ok(true)) if preset.selector.0.is_empty() => format!("{preset} matches: it selects every pod"),
-                (None, Ok(true)) => format!("{preset} matches: the pod has {}", preset.selector),
-            }
-        });
-    }
+fn report(review: &Review<'_>, conflict: &Conflict<'_>, applied: &[Offer<'_>]) {
+    let outcome =
+        if applied.is_empty() { "no preset is applied" } else { "only presets with onConflict: keep are applied" };
+    let message = format!("{}, so {outcome}", conflict.message());
+    let violation = Violation::new(&CONFLICT, conflict.path.clone(), message, conflict.help());
+    review.report.push(violation.offending([&*conflict.preset.annotation_key, &conflict.other, &conflict.subject]));
 }

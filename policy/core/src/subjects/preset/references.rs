@@ -1,7 +1,7 @@
 //! `$(VAR)` references that a preset's variable comes too late for.
 
-use super::merge::{Key, PresetEntries};
-use crate::collections::Set;
+use super::{Offer, Preset};
+use crate::collections::{Map, Set};
 use crate::framework::api::Level;
 use crate::framework::report::Violation;
 use crate::framework::review::Review;
@@ -18,20 +18,24 @@ pub(super) static UNEXPANDED: Rule = Rule {
         variable from command or args, which see every entry.",
 };
 
-pub(super) fn check<'a>(review: &Review<'a>, pod: Pod<'a>, offered: &PresetEntries<'a>) {
-    if offered.entries.is_empty() {
+pub(super) fn check<'a>(review: &Review<'a>, pod: Pod<'a>, applied: &[Offer<'a>]) {
+    if applied.iter().all(|offer| offer.variables().next().is_none()) {
         return;
     }
-    let has_references = |env: &Json<'_>| env.items().any(|entry| entry.get("value").has_dollar());
-    for env in pod.containers().map(|container| container.get("env")).filter(has_references) {
+    let own_entries = |container: Json<'a>| container.get("env").items().take_while(|entry| !entry.has_edits());
+    let has_references = |container: &Json<'a>| own_entries(*container).any(|entry| entry.get("value").has_dollar());
+    for container in pod.containers().filter(has_references) {
+        let mut offered: Map<&str, &Preset> = Map::default();
+        for offer in applied.iter().rev().filter(|offer| offer.preset.containers.selects(container)) {
+            offered.extend(offer.variables().map(|entry| (entry.get("name").text(), offer.preset)));
+        }
         let mut defined = Set::default();
-        for entry in env.items() {
+        for entry in own_entries(container) {
             let (name, value) = (entry.get("name").text(), entry.get("value"));
-            let is_injected = offered.get(Key::Name(name)).is_some();
+            let is_injected = offered.contains_key(name);
             for variable in references(value.text()).filter(|variable| !is_injected && !defined.contains(variable)) {
-                if let Some(late) = offered.get(Key::Name(variable)) {
-                    let message =
-                        format!("$({variable}) in {name} will not expand: {} adds {variable} after it", late.preset);
+                if let Some(late) = offered.get(variable) {
+                    let message = format!("$({variable}) in {name} will not expand: {late} adds {variable} after it");
                     let help = format!("move {name} into the preset, or define {variable} above it");
                     review
                         .report

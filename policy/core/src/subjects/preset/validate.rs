@@ -1,6 +1,7 @@
-//! The rules for a preset object, as Kubernetes 1.18 had them (`ValidatePodPreset`).
+//! The rules for a preset object: `ValidatePodPreset` of Kubernetes 1.18, and a strict reading of what usher adds.
 
-use super::{LISTS, annotation_key};
+use super::entries::{check_env, check_env_from, check_mount, check_once, check_volume, is_strict_env_name};
+use super::{EXTENSIONS, LISTS, PresetKind, containers, is_extended, pod_default, self_conflict, strict};
 use crate::collections::Set;
 use crate::framework::policy::fields::{self, check_version};
 use crate::framework::report::{Report, RuleReport};
@@ -10,24 +11,28 @@ use crate::framework::schema::MISSPELT;
 use crate::framework::selectors::check_selector;
 use crate::json::Json;
 use crate::kubernetes::api_resource::Scope;
-use crate::kubernetes::names::{DNS_LABEL_FORM, DNS_SUBDOMAIN_FORM, is_dns_label, is_dns_subdomain, is_label_key};
-use crate::kubernetes::schema::{Schema, closed, open};
+use crate::kubernetes::names::{DNS_SUBDOMAIN_FORM, is_dns_subdomain, is_label_key};
+use crate::kubernetes::openapi::types;
+use crate::kubernetes::schema::Schema::{self, Any, Map, Text};
+use crate::kubernetes::schema::open;
 use crate::kubernetes::schemas::{ENV, ENV_FROM, METADATA, MOUNTS, SELECTOR, VOLUMES};
 use crate::kubernetes::selector::Textual;
+use crate::kubernetes::version::Feature;
 use crate::text::{nearest, suggest};
 
 static INVALID: Rule = Rule {
     id: "preset-invalid",
     authority: Authority::Fixed,
-    summary: "A PodPreset or ClusterPodPreset is not valid.",
-    explanation: "A preset needs at least one env, envFrom, volume or mount, each valid in a pod, and may mount only \
-        its own volumes. Its name has to fit into the annotation that it leaves: 53 characters for a PodPreset, 63 \
-        for a ClusterPodPreset. An invalid preset is not loaded.",
+    summary: "A PodPreset, ClusterPodPreset or PodDefault is not valid.",
+    explanation: "A preset needs something to add, and all of that must be valid in a pod. Its volumeMounts may mount \
+        only its own volumes. One with pod, container, containerSelector or onConflict is read strictly, so an \
+        unknown field is an error. Its name has to fit into the annotation that it leaves: 53 characters for a \
+        PodPreset, 63 for a ClusterPodPreset. An invalid preset is not loaded.",
 };
 
-pub(crate) static STEP: Step = Step { rules: &[&INVALID], run: Run::Object(review) };
+pub(crate) static STEP: Step = Step { rules: &[&INVALID, &self_conflict::SELF_CONFLICT], run: Run::Object(review) };
 
-const NAMESPACED: Schema = open(&[
+const PRESET: Schema = open(&[
     ("metadata", METADATA),
     (
         "spec",
@@ -41,38 +46,41 @@ const NAMESPACED: Schema = open(&[
     ),
 ]);
 
-/// Closed, since a misspelt selector would reach every pod of the cluster.
-const CLUSTER_WIDE: Schema = open(&[
-    ("metadata", METADATA),
-    (
-        "spec",
-        closed(&[
-            ("selector", fields::SELECTOR),
-            ("namespaceSelector", fields::SELECTOR),
-            ("env", ENV),
-            ("envFrom", ENV_FROM),
-            ("volumes", VOLUMES),
-            ("volumeMounts", MOUNTS),
-        ]),
-    ),
-]);
-
 fn review(review: &Review<'_>) {
-    if let Some(scope) = super::scope_of(review.group, review.kind)
-        && !review.leaves_spec_alone()
-    {
-        check(review.object, scope, &review.report);
+    let Some(scope) = super::scope_of(review.group, review.kind).filter(|_| !review.leaves_spec_alone()) else {
+        return;
+    };
+    check(review.object, scope, &review.report);
+    // Loading cannot ask this, since the version may be loaded after the preset.
+    let (version, spec) = (review.facts.version(), review.object.get("spec"));
+    if !version.has(Feature::RelaxedEnvironmentVariableValidation) {
+        let names = [spec, spec.get("container")].into_iter().flat_map(|holder| {
+            let names = holder.get("env").items().map(|entry| entry.get("name"));
+            names.chain(holder.get("envFrom").items().map(|entry| entry.get("prefix")))
+        });
+        for name in names.filter(|name| !is_strict_env_name(name.text())) {
+            let message = format!("Kubernetes {version} refuses {name} in the name of a variable");
+            review.report.add(
+                &INVALID,
+                name.path(),
+                message,
+                "use letters, digits, '-', '_' or '.', and no digit first",
+            );
+        }
     }
 }
 
 pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
-    let (spec, invalid) = (json.get("spec"), report.under(&INVALID));
+    let (spec, kind, invalid) = (json.get("spec"), PresetKind::of(json, scope), report.under(&INVALID));
+    if kind == PresetKind::PodDefault && !spec.is_set() {
+        return;
+    }
     check_version(json, invalid);
-    (if scope == Scope::Cluster { CLUSTER_WIDE } else { NAMESPACED }).check(json, invalid);
+    check_fields(json, kind, invalid);
     if report.has_errors() {
         return;
     }
-    check_name(json.at(&["metadata", "name"]), scope, invalid);
+    check_name(json.at(&["metadata", "name"]), kind, invalid);
     check_selector::<Textual>(spec.get("selector"), invalid);
     // Kubernetes dropped such a key, so the file loads. But the selector is then wider than it looks.
     let is_stray = |key: &Json<'_>| nearest(key.key(), ["matchLabels", "matchExpressions"]).is_none();
@@ -87,190 +95,108 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
     if scope == Scope::Cluster {
         check_selector::<Textual>(spec.get("namespaceSelector"), invalid);
     }
-    if LISTS.iter().all(|list| spec.get(list).is_empty()) {
-        invalid.add(
-            json.path_to("spec"),
-            "the preset has nothing to inject",
-            "give it env, envFrom, volumes or volumeMounts",
-        );
+    check_lists(spec, kind, invalid);
+    if kind != PresetKind::PodDefault && LISTS.iter().chain(&["pod", "container"]).all(|part| spec.get(part).is_empty())
+    {
+        let help = "give it pod, container, env, envFrom, volumes or volumeMounts";
+        invalid.add(json.path_to("spec"), "the preset has nothing to inject", help);
     }
-    spec.get("env").items().for_each(|entry| check_env(entry, invalid));
-    spec.get("envFrom").items().for_each(|entry| check_env_from(entry, invalid));
+    if !report.has_errors() {
+        self_conflict::check(json, scope, report);
+    }
+}
+
+/// Files for Kubernetes' own PodPreset load as they did there. A ClusterPodPreset is read more strictly, since a
+/// misspelt selector would reach every pod of the cluster, and so is any preset that uses what usher adds.
+fn check_fields(json: Json<'_>, kind: PresetKind, report: RuleReport<'_>) {
+    let spec = json.get("spec");
+    let is_extended = kind != PresetKind::PodDefault && is_extended(spec);
+    let is_strict = is_extended || kind == PresetKind::ClusterPodPreset;
+    if is_strict {
+        METADATA.check(json.get("metadata"), report);
+        Map(&Any).check(spec, report);
+    } else {
+        PRESET.check(json, report);
+    }
+    if kind == PresetKind::PodDefault {
+        return pod_default::check(spec, report);
+    }
+    for member in spec.members() {
+        match member.key() {
+            "pod" => strict::check_pod(member, report),
+            "container" => strict::check_container(member, report),
+            "containerSelector" => containers::SCHEMA.check(member, report),
+            "onConflict" => check_on_conflict(member, report),
+            "selector" | "env" | "envFrom" | "volumeMounts" | "volumes" if !is_strict => {}
+            "selector" => fields::SELECTOR.check(member, report),
+            "namespaceSelector" if kind == PresetKind::ClusterPodPreset => fields::SELECTOR.check(member, report),
+            "volumes" if is_extended => strict::check_names_and_types(&types::POD_SPEC, member, report),
+            "env" | "envFrom" | "volumeMounts" if is_extended => {
+                strict::check_names_and_types(&types::CONTAINER, member, report)
+            }
+            "env" => ENV.check(member, report),
+            "envFrom" => ENV_FROM.check(member, report),
+            "volumeMounts" => MOUNTS.check(member, report),
+            "volumes" => VOLUMES.check(member, report),
+            key => {
+                let place = if types::POD_SPEC.field(key).is_some() {
+                    Some("pod.spec")
+                } else if types::CONTAINER.field(key).is_some() {
+                    Some("container")
+                } else {
+                    matches!(key, "labels" | "annotations").then_some("pod.metadata")
+                };
+                let of_cluster = (kind == PresetKind::ClusterPodPreset).then_some("namespaceSelector");
+                let known = ["selector"].into_iter().chain(of_cluster).chain(LISTS).chain(EXTENSIONS);
+                let help = place.map_or_else(|| suggest(key, known), |place| format!("put it under {place}"));
+                if is_strict || (place.is_none() && nearest(key, EXTENSIONS).is_some()) {
+                    report.add(member.path(), format!("unknown field {key:?}"), help);
+                } else if place.is_some() {
+                    report.report.add(&MISSPELT, member.path(), format!("{key} has no effect here"), help);
+                }
+            }
+        }
+    }
+}
+
+fn check_on_conflict(value: Json<'_>, report: RuleReport<'_>) {
+    const CHOICES: [&str; 2] = ["skip", "keep"];
+    Text.check(value, report);
+    if let Some(text) = value.as_str().filter(|text| !CHOICES.contains(text)) {
+        report.add(value.path(), format!("onConflict cannot be {value}"), suggest(text, CHOICES));
+    }
+}
+
+fn check_lists(spec: Json<'_>, kind: PresetKind, report: RuleReport<'_>) {
+    spec.get("env").items().for_each(|entry| check_env(entry, report));
+    spec.get("envFrom").items().for_each(|entry| check_env_from(entry, report));
     let (mut volumes, mut paths) = (Set::default(), Set::default());
     for volume in spec.get("volumes").items() {
-        check_volume(volume, invalid);
-        check_once(volume, "name", &mut volumes, invalid);
+        check_volume(volume, report);
+        check_once(volume, "name", &mut volumes, report);
     }
+    volumes.extend(spec.at(&["pod", "spec", "volumes"]).items().map(|volume| volume.get("name").text()));
     for mount in spec.get("volumeMounts").items() {
-        check_mount(mount, &volumes, invalid);
-        check_once(mount, "mountPath", &mut paths, invalid);
+        if kind != PresetKind::PodDefault && !volumes.contains(mount.get("name").text()) {
+            report.add(
+                mount.path_to("name"),
+                format!("the preset has no volume {}", mount.get("name")),
+                "add it, or mount the pod's own volume with container.volumeMounts",
+            );
+        }
+        check_mount(mount, report);
+        check_once(mount, "mountPath", &mut paths, report);
     }
 }
 
-fn check_name(name: Json<'_>, scope: Scope, report: RuleReport<'_>) {
+fn check_name(name: Json<'_>, kind: PresetKind, report: RuleReport<'_>) {
     let Some(text) = name.non_empty() else { return };
+    let prefix = kind.record_prefix();
     if !is_dns_subdomain(text) {
         report.add(name.path(), format!("{name} is not a name"), DNS_SUBDOMAIN_FORM);
-    } else if !is_label_key(&annotation_key(scope, text)) {
-        let most = if scope == Scope::Cluster { 63 } else { 53 };
+    } else if !is_label_key(&[prefix, text].concat()) {
+        let most = 63 - prefix.rsplit('/').next().unwrap_or_default().len();
         let message = format!("a name of {} characters is too long for the annotation that pods get", text.len());
         report.add(name.path(), message, format!("use at most {most}"));
-    }
-}
-
-fn check_once<'a>(entry: Json<'a>, field: &str, seen: &mut Set<&'a str>, report: RuleReport<'_>) {
-    let value = entry.get(field);
-    if value.non_empty().is_some_and(|text| !seen.insert(text)) {
-        report.add(value.path(), format!("{field} {value} is used twice"), "give each entry its own");
-    }
-}
-
-fn require(holder: Json<'_>, field: &str, is_valid: impl Fn(&str) -> bool, form: &str, report: RuleReport<'_>) {
-    match holder.get(field).non_empty() {
-        None => report.add(holder.path_to(field), format!("{field} is missing"), form),
-        Some(text) if !is_valid(text) => {
-            report.add(holder.path_to(field), format!("{text:?} is not a valid {field}"), form)
-        }
-        Some(_) => {}
-    }
-}
-
-/// The one member among `sources` that is set.
-fn only_source<'a>(holder: Json<'a>, sources: &[&str], report: RuleReport<'_>) -> Option<Json<'a>> {
-    let set: Vec<_> = sources.iter().filter_map(|source| holder.get(source).if_set()).collect();
-    if let [only] = set[..] {
-        return Some(only);
-    }
-    report.add(
-        holder.path(),
-        format!("there are {} sources here", set.len()),
-        format!("give exactly one of: {}", sources.join(", ")),
-    );
-    None
-}
-
-const KEY_FORM: &str = "use letters, digits, '-', '_' or '.'";
-const ENV_NAME_FORM: &str = "use letters, digits, '-', '_' or '.', and do not start with a digit";
-
-fn is_key(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
-        && text != "."
-        && !text.starts_with("..")
-}
-
-fn is_env_name(text: &str) -> bool {
-    is_key(text) && !text.starts_with(|first: char| first.is_ascii_digit())
-}
-
-fn check_env(entry: Json<'_>, report: RuleReport<'_>) {
-    require(entry, "name", is_env_name, ENV_NAME_FORM, report);
-    let Some(from) = entry.get("valueFrom").if_set() else { return };
-    if entry.get("value").non_empty().is_some() {
-        report.add(from.path(), "the entry has both value and valueFrom", "keep one");
-    }
-    let sources = ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"];
-    let Some(source) = only_source(from, &sources, report) else { return };
-    match source.key() {
-        "fieldRef" => {
-            require(source, "fieldPath", is_pod_field, "use a field of the downward API, such as metadata.name", report)
-        }
-        "resourceFieldRef" => {
-            require(source, "resource", is_resource_field, "use a field such as limits.cpu or requests.memory", report)
-        }
-        "fileKeyRef" => {}
-        _ => {
-            require(source, "name", is_dns_subdomain, DNS_SUBDOMAIN_FORM, report);
-            require(source, "key", is_key, KEY_FORM, report);
-        }
-    }
-}
-
-fn is_pod_field(path: &str) -> bool {
-    let subscript = |map| path.strip_prefix(map).and_then(|rest: &str| rest.strip_prefix("['")?.strip_suffix("']"));
-    match path.split_once('.') {
-        Some(("metadata", "name" | "namespace" | "uid") | ("spec", "nodeName" | "host" | "serviceAccountName")) => true,
-        Some(("status", "hostIP" | "hostIPs" | "podIP" | "podIPs")) => true,
-        _ => {
-            subscript("metadata.labels").is_some_and(is_label_key)
-                || subscript("metadata.annotations").is_some_and(|key| is_label_key(&key.to_lowercase()))
-        }
-    }
-}
-
-fn is_resource_field(field: &str) -> bool {
-    let resource = field.strip_prefix("limits.").or(field.strip_prefix("requests."));
-    resource
-        .is_some_and(|name| matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-"))
-}
-
-fn check_env_from(entry: Json<'_>, report: RuleReport<'_>) {
-    if entry.get("prefix").non_empty().is_some() {
-        require(entry, "prefix", is_env_name, ENV_NAME_FORM, report);
-    }
-    if let Some(source) = only_source(entry, &["configMapRef", "secretRef"], report) {
-        require(source, "name", is_dns_subdomain, DNS_SUBDOMAIN_FORM, report);
-    }
-}
-
-fn check_volume(volume: Json<'_>, report: RuleReport<'_>) {
-    const NEEDED: [(&str, &str); 8] = [
-        ("configMap", "name"),
-        ("secret", "secretName"),
-        ("persistentVolumeClaim", "claimName"),
-        ("hostPath", "path"),
-        ("nfs", "server"),
-        ("nfs", "path"),
-        ("csi", "driver"),
-        ("image", "reference"),
-    ];
-    require(volume, "name", is_dns_label, DNS_LABEL_FORM, report);
-    let mut sources = volume.members().filter(|member| member.key() != "name" && member.is_set());
-    let Some(source) = sources.next() else { return };
-    if let Some(second) = sources.next() {
-        report.add(
-            second.path(),
-            format!("the volume has two sources, {} and {}", source.key(), second.key()),
-            "keep one",
-        );
-    }
-    for (_, field) in NEEDED.iter().filter(|(kind, _)| *kind == source.key()) {
-        require(source, field, |_| true, "add it", report);
-    }
-    let modes = source.get("items").items().map(|item| item.get("mode")).chain([source.get("defaultMode")]);
-    for mode in modes.filter(|mode| mode.as_i64().is_some_and(|bits| !(0..=0o777).contains(&bits))) {
-        report.add(
-            mode.path(),
-            format!("{mode} is not a file mode"),
-            "use 0 to 511, or octal with a leading zero, such as 0644",
-        );
-    }
-}
-
-fn check_mount(mount: Json<'_>, volumes: &Set<&str>, report: RuleReport<'_>) {
-    const PROPAGATIONS: [&str; 3] = ["None", "HostToContainer", "Bidirectional"];
-    if !volumes.contains(mount.get("name").text()) {
-        report.add(
-            mount.path_to("name"),
-            format!("the preset has no volume {}", mount.get("name")),
-            "a preset mounts only its own volumes: add it",
-        );
-    }
-    require(mount, "mountPath", |_| true, "add it", report);
-    let inside: Vec<_> =
-        ["subPath", "subPathExpr"].into_iter().filter(|field| mount.get(field).non_empty().is_some()).collect();
-    if inside.len() > 1 {
-        report.add(mount.path_to("subPathExpr"), "the mount has both subPath and subPathExpr", "keep one");
-    }
-    for field in inside {
-        let stays_inside = |path: &str| !path.starts_with('/') && !path.split('/').any(|part| part == "..");
-        require(mount, field, stays_inside, "use a relative path without '..'", report);
-    }
-    let propagation = mount.get("mountPropagation");
-    if let Some(text) = propagation.as_str().filter(|text| !PROPAGATIONS.contains(text)) {
-        report.add(
-            propagation.path(),
-            format!("{propagation} is not a mount propagation"),
-            suggest(text, PROPAGATIONS),
-        );
     }
 }

@@ -46,7 +46,7 @@ enum Decision<'a> {
 }
 
 fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    if let Some(used) = ClassUse::in_spec(pod.spec) {
+    if let Some(used) = ClassUse::of(pod) {
         check(review, used);
     }
 }
@@ -91,6 +91,28 @@ pub(super) fn check<'a>(review: &Review<'a>, used: ClassUse<'a>) {
             review.unchecked(&NOT_ALLOWED, used.path(), format_args!("whether {name:?} is the global default"), why);
         }
     }
+}
+
+/// None if there is no allow-list.
+pub(super) fn usable_classes<'a>(
+    review: &Review<'a>,
+    global_default: Option<&str>,
+) -> Result<Option<Vec<String>>, Unknown<'a>> {
+    if !has_allow_list(review.policies()) {
+        return Ok(None);
+    }
+    let entries = entries_for(review)?;
+    let named = entries.iter().flat_map(|found| {
+        found.entry.allowed.iter().flat_map(|list| list.iter()).chain(found.entry.default.as_deref())
+    });
+    let names: std::collections::BTreeSet<_> = named.chain(global_default).collect();
+    Ok(Some(
+        names
+            .into_iter()
+            .filter(|name| matches!(decide(review, name, &entries), Decision::Allowed))
+            .map(String::from)
+            .collect(),
+    ))
 }
 
 /// Where the namespace's labels are unknown, there is still an answer if all labels would give the same.

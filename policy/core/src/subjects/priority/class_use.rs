@@ -7,6 +7,7 @@ use crate::framework::report::Violation;
 use crate::framework::review::Review;
 use crate::framework::rule::Rule;
 use crate::json::{FieldPath, Json};
+use crate::kubernetes::pod::Pod;
 
 #[derive(Clone, Copy)]
 pub(super) struct ClassUse<'a> {
@@ -19,6 +20,11 @@ impl<'a> ClassUse<'a> {
     pub(super) fn in_spec(spec: Json<'a>) -> Option<Self> {
         let field = spec.get(CLASS_FIELD);
         Some(Self { name: field.non_empty()?, field })
+    }
+
+    /// The class of a pod, which its controller may hand down.
+    pub(super) fn of(pod: Pod<'a>) -> Option<Self> {
+        Self::in_spec(pod.spec).or_else(|| Self::in_spec(pod.inherited_class.parent()))
     }
 
     /// The field, or the spec if the author did not write the field.

@@ -74,7 +74,7 @@ fn check_not_a_default(review: &Review<'_>, class: &str, path: FieldPath) {
 }
 
 fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let Some(used @ ClassUse { name, .. }) = ClassUse::in_spec(pod.spec) else { return };
+    let Some(used @ ClassUse { name, .. }) = ClassUse::of(pod) else { return };
     let class = match find_class(review, name) {
         Ok(class) => class,
         Err(why @ Unknown::LookupFailed(_)) if review.is_behind_server() => {

@@ -3,6 +3,8 @@
 use super::class_use::ClassUse;
 use super::settings::PrioritySettings;
 use crate::framework::api::Level;
+use crate::framework::facts::Unknown;
+use crate::framework::limit_ranges::{awaits_defaults, fill_from_all};
 use crate::framework::policy::InPolicy;
 
 use crate::framework::review::Review;
@@ -17,19 +19,34 @@ pub(super) static QOS: Rule = Rule {
     explanation: "Priority and QoS are independent in Kubernetes, so a pod that reserves nothing can outrank one \
         that reserves everything. priority.qos in a Policy ties them. A pod is Guaranteed if every container, init \
         containers too, has cpu and memory limits that its requests equal, and BestEffort if none has either. \
-        Pod-level resources replace the containers'.",
+        Pod-level resources replace the containers', and the defaults of a LimitRange count.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&QOS], run: Run::NewPod(check) };
 
 fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    let Some(used @ ClassUse { name, .. }) = ClassUse::in_spec(pod.spec) else { return };
+    let Some(used @ ClassUse { name, .. }) = ClassUse::of(pod) else { return };
     let sections = review.policies().sections::<PrioritySettings>();
     let entries = sections.clone().flat_map(|found| &found.section.qos).filter(|entry| entry.classes.contains(name));
     if entries.clone().next().is_none() {
         return;
     }
     let is_allowed = |qos: &Qos| entries.clone().all(|entry| entry.allowed.contains(qos));
+    let possible = if awaits_defaults(review, pod) { Qos::possible_for(pod) } else { Vec::new() };
+    if possible.iter().any(is_allowed) && !possible.iter().all(is_allowed) {
+        match fill_from_all(review, pod) {
+            // As with quotas, only the LimitRanges that usher is given count offline.
+            Ok(()) | Err(Unknown::NotLoaded) => {}
+            Err(why) => {
+                return review.unchecked(
+                    &QOS,
+                    used.path(),
+                    format_args!("the LimitRanges of namespace {:?}", review.namespace),
+                    why,
+                );
+            }
+        }
+    }
     let qos = Qos::of(pod);
     if is_allowed(&qos) {
         return;

@@ -14,7 +14,7 @@ use crate::kubernetes::pod::Pod;
 use crate::kubernetes::priority_class::{Class, PREEMPTS};
 use crate::text::{listed, nearest};
 
-static UNKNOWN: Rule = Rule {
+pub(crate) static UNKNOWN: Rule = Rule {
     id: "priority-class-unknown",
     authority: Authority::Stock,
     summary: "A pod names a PriorityClass that does not exist.",
@@ -164,7 +164,9 @@ fn check_stated(review: &Review<'_>, pod: Pod<'_>, class: Option<&Class>) {
 
 /// Writes a class into a pod. A file gets only the name, so that it stays valid if the class is re-created.
 pub(super) fn fill<'a>(review: &Review<'a>, pod: Pod<'a>, class: Option<&Class>) {
-    if let Some(class) = class {
+    if let Some(class) = class
+        && pod.class_name() != Some(&class.name)
+    {
         review.editor.set_text(pod.spec, CLASS_FIELD, &class.name);
     }
     if matches!(review.context, Context::Admission(_)) {

@@ -1,6 +1,7 @@
 //! The `priority` section of a Policy.
 
 use super::{allowed, default, lifecycle, qos};
+use crate::collections::Set;
 use crate::framework::facts::Unknown;
 use crate::framework::policy::fields::{SELECTOR, contradiction, name, names, selector};
 use crate::framework::policy::{InPolicy, Section};
@@ -65,6 +66,17 @@ impl Section for PrioritySettings {
         settings
     }
 
+    fn settings(json: Json<'_>) -> Vec<&str> {
+        // Those that `default_by_name` answers for.
+        let (mut seen, by_name) =
+            (Set::default(), json.get("namespaces").items().take_while(|entry| !entry.get("selector").is_set()));
+        let entries = by_name.flat_map(|entry| entry.get("names").strings().map(move |name| (name, entry)));
+        entries
+            .filter(|(name, entry)| seen.insert(*name) && entry.get("default").is_set())
+            .map(|(name, _)| name)
+            .collect()
+    }
+
     fn enforced_rules(&self) -> Vec<&'static Rule> {
         let mut rules = vec![&lifecycle::DEPRECATED];
         rules.extend(self.has_allow_list().then_some(&allowed::NOT_ALLOWED));
@@ -81,6 +93,10 @@ impl PrioritySettings {
 
     pub(super) fn has_defaults(&self) -> bool {
         self.namespaces.iter().any(|entry| entry.default.is_some())
+    }
+
+    pub(super) fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        self.namespaces.iter().filter_map(|entry| entry.selector.as_ref())
     }
 
     /// The default of a namespace, where its name alone decides.

@@ -1,4 +1,6 @@
-//! The selectors of workloads, disruption budgets and network policies, and the labels they select by.
+//! The selectors of workloads, Services, disruption budgets and network policies, and the labels they select by.
+
+mod job;
 
 use crate::framework::report::RuleReport;
 use crate::framework::review::Review;
@@ -32,7 +34,8 @@ fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
             check_workload(spec, pod, report)
         }
         SelectorField::Generated if spec.get("manualSelector").is_true() => check_match(spec, pod, report),
-        SelectorField::Generated => check_selector::<Textual>(spec.get("selector"), report),
+        SelectorField::Generated => job::check_generated(review, pod, report),
+        SelectorField::Absent => job::check_absent(pod, report),
         SelectorField::Map => check_controller(spec, pod, report),
         SelectorField::Required | SelectorField::Unchecked => {}
     }
@@ -46,6 +49,7 @@ fn check_other_kinds(review: &Review<'_>) {
     let spec = review.object.get("spec");
     let textual = |selector| check_selector::<Textual>(selector, report);
     match (review.group, review.kind) {
+        ("", "Service") => check_label_map(spec.get("selector"), report),
         ("policy", "PodDisruptionBudget") => textual(spec.get("selector")),
         ("networking.k8s.io", "NetworkPolicy") => {
             textual(spec.get("podSelector"));

@@ -59,6 +59,10 @@ impl Section for NumericLabels {
         Self(all)
     }
 
+    fn settings(json: Json<'_>) -> Vec<&str> {
+        json.items().map(|entry| entry.get("key").text()).collect()
+    }
+
     fn enforced_rules(&self) -> Vec<&'static Rule> {
         if self.0.is_empty() { Vec::new() } else { vec![&OUT_OF_RANGE] }
     }

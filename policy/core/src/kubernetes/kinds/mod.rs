@@ -1,12 +1,14 @@
 //! The kinds that an API server serves.
 
+pub(crate) mod releases;
+
 use super::api_resource::Scope::{Cluster, Namespaced};
 use super::api_resource::{Resource, kind};
 use super::workloads::WORKLOADS;
 
 /// Every kind that Kubernetes serves by default. Workloads come first, since most requests are about one.
 pub(crate) fn all_builtin() -> impl Iterator<Item = &'static Resource> + Clone {
-    WORKLOADS.iter().filter(|workload| workload.is_builtin()).map(|workload| &workload.resource).chain(OTHER_KINDS)
+    WORKLOADS.iter().map(|workload| &workload.resource).chain(OTHER_KINDS)
 }
 
 pub(crate) fn builtin(group: &str, kind: &str) -> Option<&'static Resource> {

@@ -1,0 +1,157 @@
+//! Why a pod waits, and the smallest changes that would let it run. Each is tried before it is suggested.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
+
+use super::api::{ObjectChange, Suggestion};
+use super::cluster::Cluster;
+use super::filter::{FilterFailure, Filters};
+use super::incoming::Incoming;
+use super::remedies::Remedy;
+use super::report::key_of;
+use super::scheduler::{Reasons, Scheduler};
+use super::workload::{Template, copy};
+use crate::json::Editor;
+use crate::text::{counted, listed};
+
+const MAX_SUGGESTIONS: usize = 3;
+const MAX_TRIES: usize = 12;
+/// More changes than this at once make another pod, and are no advice.
+const MAX_REMEDIES: usize = 3;
+
+/// The story that the count of nodes by cause does not tell.
+pub(super) fn diagnosis<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'a>) -> Option<String> {
+    if pod.demands.is_gated {
+        return Some("the scheduler does not look at it until its scheduling gates are removed".into());
+    }
+    let filters = Filters::new(scheduler.facts, cluster, pod);
+    let (mut whereabouts, mut causes, mut reached) = (BTreeMap::new(), BTreeMap::<_, usize>::new(), 0);
+    for node in filters.nodes() {
+        match filters.claims.check(&cluster.storage, &cluster.nodes[node].object, |_, _| {}) {
+            Err(failure) => {
+                _ = whereabouts.entry(failure.claim()).or_insert_with(|| filters.claims.whereabouts(failure))
+            }
+            Ok(()) => {
+                reached += 1;
+                *causes.entry(filters.cause(node, filters.first_failure(node)?)).or_default() += 1;
+            }
+        }
+    }
+    let volumes = whereabouts.into_values().flatten().collect::<Vec<_>>().join(", and its ");
+    let causes = match causes.len() {
+        1 => listed(causes.keys(), 1),
+        _ => listed(causes.iter().map(|(cause, nodes)| format!("{cause} ({})", counted(*nodes, "node"))), 4),
+    };
+    (!volumes.is_empty() && filters.claims.obstacle.is_none()).then(|| match reached {
+        0 => format!("its {volumes}, which leaves no node"),
+        1 => format!("its {volumes}, where the only node is ruled out: {causes}"),
+        2 => format!("its {volumes}, where both nodes are ruled out: {causes}"),
+        _ => format!("its {volumes}, where all {reached} nodes are ruled out: {causes}"),
+    })
+}
+
+pub(super) fn suggestions<'a>(
+    scheduler: &Scheduler<'a>,
+    cluster: &mut Cluster,
+    template: &Template<'a>,
+    pod: &Incoming<'a>,
+) -> Vec<Suggestion> {
+    let mut accepted: Vec<(Vec<Remedy>, Suggestion)> = Vec::new();
+    let mut tries = 0;
+    for remedies in candidates(scheduler, cluster, pod) {
+        // One that does all that an accepted one does, if by other amounts or on another node, adds nothing.
+        let covers = |known: &Remedy| remedies.iter().any(|remedy| discriminant(remedy) == discriminant(known));
+        if accepted.iter().any(|(known, _)| known.iter().all(covers)) {
+            continue;
+        }
+        if let Some(suggestion) = cluster.trial(|cluster| try_out(scheduler, cluster, template, pod, &remedies)) {
+            accepted.push((remedies, suggestion));
+        }
+        tries += 1;
+        if tries == MAX_TRIES || accepted.len() == MAX_SUGGESTIONS {
+            break;
+        }
+    }
+    accepted.into_iter().map(|(_, suggestion)| suggestion).collect()
+}
+
+/// For each node that they can open, the remedies for all its failures. The fewest and mildest come first.
+fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'a>) -> Vec<Vec<Remedy>> {
+    let (filters, mut failures) = (Filters::new(scheduler.facts, cluster, pod), Vec::new());
+    let for_node = |node| {
+        filters.failures(node, &mut failures);
+        let mut remedies: BTreeSet<_> = pod.demands.is_gated.then_some(Remedy::RemoveGates).into_iter().collect();
+        // A stored pod of a DaemonSet is tied to its node by node affinity.
+        if failures.contains(&FilterFailure::NodeAffinity)
+            && pod.object.controller().is_some_and(|owner| &*owner.kind == "DaemonSet")
+        {
+            return None;
+        }
+        for &failure in &failures {
+            remedies.extend(Remedy::all_for(&filters, node, failure)?);
+        }
+        (remedies.len() <= MAX_REMEDIES).then(|| (remedies.len(), Vec::from_iter(remedies)))
+    };
+    filters.nodes().filter_map(for_node).collect::<BTreeSet<_>>().into_iter().map(|(_, remedies)| remedies).collect()
+}
+
+fn try_out<'a>(
+    scheduler: &Scheduler<'a>,
+    cluster: &mut Cluster,
+    template: &Template<'a>,
+    pod: &Incoming<'a>,
+    remedies: &[Remedy],
+) -> Option<Suggestion> {
+    let mut changes = Vec::new();
+    for remedy in remedies {
+        if let Remedy::Uncordon(name) = remedy {
+            let node = cluster.node_named(name)?;
+            cluster.set_cordoned(node, false);
+            let patch = r#"[{"op":"add","path":"/spec/unschedulable","value":false}]"#.into();
+            changes.push(ObjectChange { key: key_of(&cluster.nodes[node].object), patch });
+        }
+    }
+    let changed = copy(&Editor::new(scheduler.facts.arena), template.pod, &pod.object.name);
+    let editor = Editor::new(scheduler.facts.arena);
+    remedies.iter().for_each(|remedy| remedy.edit(&editor, changed));
+    let mut tried = pod.clone();
+    if editor.has_edits() {
+        changes.push(ObjectChange { key: key_of(&pod.object), patch: editor.patch() });
+        // The changed pod is a new one, so admission has its say again.
+        editor.remove(changed.metadata().get("uid"));
+        if scheduler.admission.admit(changed.top, template.namespace).refusal.is_some() {
+            return None;
+        }
+        editor.set_text(changed.metadata(), "uid", &pod.object.uid);
+        tried = scheduler.variant(template, pod, changed);
+    }
+    let nodes = scheduler.schedule(cluster, &tried, Reasons::None).feasible;
+    nodes.first()?;
+    let what = remedies.iter().map(Remedy::to_string).collect::<Vec<_>>().join(" and ");
+    let message =
+        format!("{what}: it then fits on {}", listed(nodes.iter().map(|&node| &cluster.nodes[node].object.name), 3));
+    Some(Suggestion { message, nodes: nodes.into_iter().map(|node| node as u32).collect(), changes })
+}
+
+impl<'a> Scheduler<'a> {
+    /// In one line: how many nodes are ruled out, by their first cause.
+    pub(crate) fn why_waiting(&self, cluster: &Cluster, pod: &Incoming<'a>) -> String {
+        diagnosis(self, cluster, pod).unwrap_or_else(|| {
+            let (filters, mut causes) = (Filters::new(self.facts, cluster, pod), BTreeMap::<_, usize>::new());
+            for node in pod.daemon_node(cluster).map_or(filters.nodes(), |node| node..node + 1) {
+                filters
+                    .first_failure(node)
+                    .into_iter()
+                    .for_each(|failure| *causes.entry(filters.cause(node, failure)).or_default() += 1);
+            }
+            let mut causes = Vec::from_iter(causes);
+            causes.sort_by_key(|&(_, nodes)| std::cmp::Reverse(nodes));
+            listed(causes.iter().map(|(cause, nodes)| format!("{cause} ({})", counted(*nodes, "node"))), 4)
+        })
+    }
+
+    /// The sets of changes that could each open a node to a pod. None has been tried.
+    pub(crate) fn remedies(&self, cluster: &Cluster, pod: &Incoming<'a>) -> Vec<Vec<Remedy>> {
+        candidates(self, cluster, pod)
+    }
+}

@@ -1,0 +1,133 @@
+//! Scores, volumes and the server's defaults, against the real scheduler, and what is built on them.
+
+use serde_json::{Value, json};
+use usher_core::{Detail, Forecast, Origin, Replicas, ScheduleOptions};
+
+use crate::fixtures::*;
+use crate::recorded::{bytes, cases, list};
+
+fn options() -> ScheduleOptions {
+    ScheduleOptions {
+        namespace: "shop".into(),
+        complete: true,
+        detail: Detail::Reasons,
+        suggest: true,
+        ..ScheduleOptions::default()
+    }
+}
+
+fn schedule(cluster: &[Value], manifest: &Value, options: &ScheduleOptions) -> Forecast {
+    Usher::new(&[])
+        .with(Origin::Cluster, cluster)
+        .engine
+        .schedule(&bytes(std::slice::from_ref(manifest)), options)
+        .unwrap()
+}
+
+fn needing(cpu: &str) -> Value {
+    pod(json!({"spec": {"containers": [{"name": "c", "resources": {"requests": {"cpu": cpu}}}]}}))
+}
+
+fn nodes() -> Vec<Value> {
+    ["a", "b"].map(|name| node(name, json!({}))).into()
+}
+
+#[test]
+fn recorded_pods_get_the_real_schedulers_nodes_and_scores() {
+    let mut wrong = Vec::new();
+    for case in ["ranking", "storage", "defaults"].into_iter().flat_map(cases) {
+        let forecast =
+            schedule(list(&case["state"]), &case["pod"], &ScheduleOptions { namespace: "default".into(), ..options() });
+        let pod = &forecast.workloads[0].pods[0];
+        let names = |nodes: &[u32]| nodes.iter().map(|&node| &*forecast.nodes[node as usize]).collect::<Vec<_>>();
+        let scores_at = |index: usize| {
+            let plugins = pod.scores.iter().map(|plugin| (&*plugin.plugin, u32::from(plugin.scores[index])));
+            plugins.chain([("total", pod.totals[index])]).collect::<Value>()
+        };
+        let scores: Value =
+            names(&pod.feasible).into_iter().enumerate().map(|(index, node)| (node, scores_at(index))).collect();
+        let answer =
+            json!({"feasible": names(&pod.feasible), "scores": scores, "best": names(&pod.best), "qos": pod.qos});
+        for (field, expected) in
+            case["expect"].as_object().unwrap().iter().filter(|(field, expected)| answer[field] != **expected)
+        {
+            wrong.push(format!("{} {field}: {}, and not {expected}", case["name"], answer[field]));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_pending_pod_gets_the_smallest_change_that_lets_it_run() {
+    let waiting = merged(needing("2150m"), json!({"metadata": {"uid": "u"}}));
+    let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
+    let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
+    assert_eq!(forecast.workloads[0].pods[0].suggestions[0].message, "request 150m less cpu: it then fits on a, b");
+}
+
+#[test]
+fn capacity_counts_what_fits_and_says_what_stops_the_next() {
+    let forecast =
+        schedule(&nodes(), &deployment(&needing("600m")), &ScheduleOptions { replicas: Replicas::Most, ..options() });
+    let (capacity, next) = (forecast.workloads[0].capacity.unwrap(), forecast.workloads[0].pods.last().unwrap());
+    assert_eq!(
+        (capacity.more, capacity.is_exhausted, &*forecast.causes[next.rejected[0].cause as usize]),
+        (6, true, "not enough cpu")
+    );
+}
+
+#[test]
+fn a_quota_stops_the_replicas_that_it_has_no_room_for() {
+    let quota = object("v1", "ResourceQuota", "few", json!({"status": {"hard": {"pods": "1"}, "used": {"pods": "0"}}}));
+    let pods =
+        schedule(&[nodes(), vec![quota]].concat(), &deployment(&needing("1m")), &options()).workloads.remove(0).pods;
+    assert_eq!(
+        pods.iter().map(|pod| (pod.feasible_count, pod.refusal.is_some())).collect::<Vec<_>>(),
+        [(2, false), (0, true), (0, true), (0, true)]
+    );
+}
+
+#[test]
+fn a_running_workload_is_not_its_own_obstacle() {
+    let running = |(index, node): (usize, &str)| {
+        let owner =
+            json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web-abc", "uid": "rs", "controller": true});
+        let metadata = json!({"name": format!("web-abc-{index}"), "labels": {"pod-template-hash": "abc"}, "ownerReferences": [owner]});
+        merged(needing("1"), json!({"metadata": metadata, "spec": {"nodeName": node}}))
+    };
+    let cluster: Vec<_> = ["a", "a", "b", "b"].into_iter().enumerate().map(running).chain(nodes()).collect();
+    let pods = schedule(&cluster, &deployment(&needing("1")), &options()).workloads.remove(0).pods;
+    assert_eq!(pods.iter().filter(|pod| pod.feasible_count > 0).count(), 4);
+}
+
+#[test]
+fn most_allocated_packs_and_what_else_is_configured_draws_a_note() {
+    let arguments = json!({"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}});
+    let configuration = json!({
+        "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+        "extenders": [{"urlPrefix": "x"}], "profiles": [{"pluginConfig": [arguments]}],
+    });
+    let busy = merged(needing("500m"), json!({"metadata": {"name": "busy"}, "spec": {"nodeName": "b"}}));
+    let cluster = [nodes(), vec![busy]].concat();
+    let packing = ScheduleOptions { configuration: Some(configuration.to_string().into_bytes()), ..options() };
+    let [spread, packed] =
+        [options(), packing].map(|options| schedule(&cluster, &pod(json!({})), &options).workloads.remove(0));
+    assert_eq!((&spread.pods[0].best[..], &packed.pods[0].best[..]), (&[0][..], &[1][..]));
+    assert_eq!(packed.notes, ["not modelled: extenders in the scheduler configuration"]);
+}
+
+#[test]
+fn a_template_is_judged_with_the_defaults_of_its_limit_range() {
+    let qos = policy(json!({"priority": {"qos": [{"classes": ["high"], "allowed": ["Burstable"]}]}}));
+    let range = object(
+        "v1",
+        "LimitRange",
+        "defaults",
+        json!({"spec": {"limits": [{"type": "Container", "defaultRequest": {"cpu": "100m"}}]}}),
+    );
+    let (bundle, workload) =
+        ([qos, class("high", 9)], deployment(&pod(json!({"spec": {"priorityClassName": "high"}}))));
+    assert_eq!(found(&Usher::new(&bundle).check(&workload)), ["Deny priority-qos"]);
+    let verdict = Usher::new(&bundle).with(Origin::Cluster, &[range]).check(&workload);
+    assert_eq!((verdict.findings, verdict.patch), (vec![], None));
+}
