@@ -33,6 +33,10 @@ pub(crate) struct ServedResource {
 }
 
 impl ServedResource {
+    pub(crate) fn is_namespaced(&self) -> bool {
+        self.scope == "Namespaced"
+    }
+
     /// The fields that a CustomResourceDefinition would have for it.
     pub(crate) fn as_definition(&self) -> Value {
         let versions: Value = self.versions.iter().map(|name| json!({"name": name, "served": true})).collect();

@@ -7,6 +7,9 @@ pub enum Error {
     /// There is no usable kubeconfig or service account.
     #[error("cannot find the cluster: {0}")]
     Configuration(String),
+    /// The kubeconfig's user cannot be logged in.
+    #[error("cannot log in to the cluster: {0}")]
+    Credentials(String),
     /// The server answered with an error.
     #[error("{message}")]
     Refused {
@@ -37,15 +40,21 @@ impl Error {
 impl From<kube::Error> for Error {
     fn from(error: kube::Error) -> Self {
         match error {
+            kube::Error::Api(status) if status.code == 401 => {
+                Self::Credentials(format!("the API server does not accept the user's credentials ({})", status.message))
+            }
             kube::Error::Api(status) => Self::Refused { code: status.code, message: status.message },
             kube::Error::SerdeError(_) => Self::unreadable(),
-            other => {
-                let mut cause: &dyn std::error::Error = &other;
-                while let Some(source) = cause.source() {
-                    cause = source;
-                }
-                Self::Unreachable(cause.to_string())
-            }
+            kube::Error::Auth(cause) => Self::Credentials(cause.to_string()),
+            other => Self::Unreachable(root_cause(&other)),
         }
     }
+}
+
+/// The layers above it only say that a request failed.
+pub(crate) fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }

@@ -30,6 +30,10 @@ impl Projection {
         Self { collection: collection.clone(), detail, filters }
     }
 
+    pub(crate) fn whole(collection: &Collection) -> Self {
+        Self { collection: collection.clone(), detail: Detail::Whole, filters: Vec::new() }
+    }
+
     /// The filtered object, as JSON on one line, which takes a fraction of the memory of a tree.
     pub(crate) fn apply(&self, mut object: Map<String, Value>) -> String {
         // A list's items have no kind, and metadata comes as a PartialObjectMetadata.
@@ -49,6 +53,9 @@ fn retain(value: &mut Value, path: &[String], keep: &Keys) {
         (Value::Object(members), []) => members.retain(|key, _| is_kept(key, keep)),
         (Value::Array(items), [step, rest @ ..]) if step == "*" => {
             items.iter_mut().for_each(|item| retain(item, rest, keep));
+        }
+        (Value::Object(members), [step, rest @ ..]) if step == "*" => {
+            members.values_mut().for_each(|member| retain(member, rest, keep));
         }
         (Value::Object(members), [step, rest @ ..]) => {
             if let Some(member) = members.get_mut(step) {

@@ -1,5 +1,6 @@
 //! Answers the module's questions from the API server, within a deadline.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -27,8 +28,41 @@ const CONCURRENT_LOOKUPS: usize = 16;
 pub async fn decide(
     cluster: Option<&Cluster>,
     timeout: Duration,
-    mut options: Options,
+    options: Options,
     call: impl Fn(&Options) -> Result<Outcome, usher_runtime::Error>,
+) -> Result<Verdict, usher_runtime::Error> {
+    ask_until_decided(cluster, None, timeout, options, &call).await
+}
+
+/// As [`decide`], for an AdmissionReview. An owner of a new object that was seen a moment ago is not asked for again.
+/// An absence is never remembered, and no denial rests on what is.
+pub async fn decide_review(
+    cluster: Option<&Cluster>,
+    review: &[u8],
+    timeout: Duration,
+    options: &Options,
+    call: impl Fn(&Options) -> Result<Outcome, usher_runtime::Error>,
+) -> Result<Verdict, usher_runtime::Error> {
+    let (started, shortcut) = (Instant::now(), Shortcut { review, is_taken: AtomicBool::new(false) });
+    let verdict = ask_until_decided(cluster, Some(&shortcut), timeout, options.clone(), &call).await?;
+    if verdict.allowed || !shortcut.is_taken.load(Ordering::Relaxed) {
+        return Ok(verdict);
+    }
+    Box::pin(ask_until_decided(cluster, None, timeout.saturating_sub(started.elapsed()), options.clone(), &call)).await
+}
+
+/// The review whose owners may be answered from memory.
+struct Shortcut<'r> {
+    review: &'r [u8],
+    is_taken: AtomicBool,
+}
+
+async fn ask_until_decided(
+    cluster: Option<&Cluster>,
+    shortcut: Option<&Shortcut<'_>>,
+    timeout: Duration,
+    mut options: Options,
+    call: &impl Fn(&Options) -> Result<Outcome, usher_runtime::Error>,
 ) -> Result<Verdict, usher_runtime::Error> {
     if cluster.is_some() {
         options.knowledge = Knowledge::Live;
@@ -44,7 +78,7 @@ pub async fn decide(
             let answer = match cluster {
                 None => Answer::Unknown("there is no cluster to ask".into()),
                 Some(_) if round >= MAX_ROUNDS => Answer::Unknown("it takes too many look-ups".into()),
-                Some(cluster) => timeout_at(deadline, cluster.answer(&question))
+                Some(cluster) => timeout_at(deadline, cluster.recall_or_answer(&question, shortcut))
                     .await
                     .unwrap_or_else(|_| Answer::Unknown("the API server did not answer in time".into())),
             };
@@ -56,6 +90,25 @@ pub async fn decide(
 }
 
 impl Cluster {
+    async fn recall_or_answer(&self, question: &Question, shortcut: Option<&Shortcut<'_>>) -> Answer {
+        // What a delete takes along is always looked up afresh.
+        let review = shortcut
+            .and_then(|shortcut| str::from_utf8(shortcut.review).ok())
+            .filter(|review| review.contains(r#""operation":"CREATE""#));
+        let (Question::Get(get), Some(review), Some(shortcut)) = (question, review, shortcut) else {
+            return Box::pin(self.answer(question)).await;
+        };
+        if let Some(json) = self.recent_owners.named_in(review, get) {
+            shortcut.is_taken.store(true, Ordering::Relaxed);
+            return Answer::Found(json);
+        }
+        let answer = Box::pin(self.answer(question)).await;
+        if let Answer::Found(json) = &answer {
+            self.recent_owners.remember(review, get, json);
+        }
+        answer
+    }
+
     async fn answer(&self, question: &Question) -> Answer {
         let found = match question {
             Question::Get(GetQuestion { collection, name }) => {
@@ -74,8 +127,7 @@ impl Cluster {
     }
 
     async fn items(&self, ListQuestion { collection, label_selector }: &ListQuestion) -> Result<String, Error> {
-        let mut items = Vec::new();
-        self.list(&Projection::new(collection, &self.lookups), label_selector, |json| items.push(json)).await?;
+        let items = self.list(&Projection::new(collection, &self.lookups), label_selector).await?;
         Ok(format!(r#"{{"items":[{}]}}"#, items.join(",")))
     }
 

@@ -29,30 +29,33 @@ impl Cluster {
         Ok(projection.apply(self.fetch(request).await?))
     }
 
-    /// Hands over each object of a collection, page by page.
-    pub(crate) async fn list(
-        &self,
-        projection: &Projection,
-        label_selector: &str,
-        mut take: impl FnMut(String),
-    ) -> Result<(), Error> {
+    /// All objects of a collection as of one moment, or an error. They are fetched page by page.
+    pub(crate) async fn list(&self, projection: &Projection, label_selector: &str) -> Result<Vec<String>, Error> {
         let requests = requests_for(&projection.collection)?;
-        let mut params = ListParams::default().labels(label_selector).limit(PAGE_SIZE);
+        let unpaged = ListParams::default().labels(label_selector);
+        let (mut params, mut objects) = (unpaged.clone().limit(PAGE_SIZE), Vec::new());
         loop {
             let request = match projection.detail {
                 Detail::Whole => requests.list(&params),
                 Detail::Metadata => requests.list_metadata(&params),
             };
-            let page: ObjectList<Map<String, Value>> = self.fetch(request).await?;
-            page.items.into_iter().for_each(|object| take(projection.apply(object)));
+            let page: ObjectList<Map<String, Value>> = match self.fetch(request).await {
+                // As client-go's `ListPager`: etcd has compacted that moment away, and pages could lose the race again.
+                Err(Error::Refused { code: 410, .. }) if params.continue_token.is_some() => {
+                    (params, objects) = (unpaged.clone(), Vec::new());
+                    continue;
+                }
+                page => page?,
+            };
+            objects.extend(page.items.into_iter().map(|object| projection.apply(object)));
             match page.metadata.continue_ {
                 Some(token) if !token.is_empty() => params.continue_token = Some(token),
-                _ => return Ok(()),
+                _ => return Ok(objects),
             }
         }
     }
 
-    async fn fetch<T: DeserializeOwned>(
+    pub(crate) async fn fetch<T: DeserializeOwned>(
         &self,
         request: Result<http::Request<Vec<u8>>, request::Error>,
     ) -> Result<T, Error> {

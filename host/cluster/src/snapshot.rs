@@ -1,10 +1,13 @@
 //! Reads what the offline commands need, kind by kind and page by page.
 
-use usher_runtime::requirements::Reading;
+use k8s_openapi::Resource;
+use k8s_openapi::api::core::v1::Namespace;
+use usher_runtime::Collection;
+use usher_runtime::requirements::{GroupKind, Reading};
 
 use crate::discovery::{Discovery, ServedResource, describe_stale};
 use crate::fields::Projection;
-use crate::{Cluster, Error};
+use crate::{Cluster, ClusterInfo, Error, Gap};
 
 /// What a snapshot reports as it goes.
 pub enum Progress<'p> {
@@ -20,26 +23,86 @@ impl Cluster {
     /// Reads the kinds of a [`Reading`], and keeps of each object what it says.
     ///
     /// Fails if the server cannot be reached. What it refuses to show is a [`Progress::Gap`].
-    pub async fn read(&self, reading: &Reading, mut report: impl FnMut(Progress<'_>)) -> Result<(), Error> {
+    pub async fn read(&self, reading: &Reading, report: impl FnMut(Progress<'_>)) -> Result<(), Error> {
+        self.read_and_describe(reading, None, report).await.map(drop)
+    }
+
+    /// As [`Cluster::read`], and tells the server's version and all gaps at the end.
+    ///
+    /// A kind that may not be listed in the whole cluster is read in `own_namespace`, if it may be there.
+    pub async fn read_and_describe(
+        &self,
+        reading: &Reading,
+        own_namespace: Option<&str>,
+        mut report: impl FnMut(Progress<'_>),
+    ) -> Result<ClusterInfo, Error> {
         let discovery = self.discover(|_| false).await?;
-        stale_apis(&discovery, reading).for_each(|gap| report(Progress::Gap(gap)));
-        for ServedResource { collection, .. } in resources_to_read(&discovery, reading) {
-            report(Progress::Kind(&collection.plural));
-            match self.list(&Projection::new(collection, reading), "", |json| report(Progress::Object(json))).await {
-                Err(Error::Refused { message, .. }) => {
-                    report(Progress::Gap(format!("cannot list {}: {message}", collection.plural)));
-                }
-                other => other?,
+        let kubernetes_version = self.version().await?;
+        let mut unknown: Vec<_> = stale_apis(&discovery, reading).collect();
+        for resource in resources_to_read(&discovery, reading) {
+            let Collection { api_version, plural, .. } = &resource.collection;
+            // Discovery goes on showing the kinds of an API that has died.
+            if discovery.stale.iter().any(|api| api.api_version() == *api_version) {
+                continue;
             }
+            report(Progress::Kind(plural));
+            let projection = Projection::new(&resource.collection, reading);
+            let objects = match self.list(&projection, "").await {
+                Ok(objects) => objects,
+                // Its definition was deleted just now, and its objects with it.
+                Err(Error::Refused { code: 404, .. }) => continue,
+                Err(Error::Refused { code: 403, .. }) => {
+                    let mut gap = Gap::of_kind(&resource.collection, "forbidden".into());
+                    let objects = match own_namespace {
+                        Some(namespace) => self.read_own(resource, projection, namespace, &mut gap).await?,
+                        None => Vec::new(),
+                    };
+                    unknown.push(gap);
+                    objects
+                }
+                // An aggregated API can hang while the API server itself is well.
+                Err(Error::Refused { message: cause, .. } | Error::Unreachable(cause)) => {
+                    self.version().await?;
+                    unknown.push(Gap::of_kind(&resource.collection, cause));
+                    continue;
+                }
+                Err(other) => return Err(other),
+            };
+            objects.into_iter().for_each(|json| report(Progress::Object(json)));
         }
-        Ok(())
+        unknown.iter().for_each(|gap| report(Progress::Gap(gap.to_string())));
+        Ok(ClusterInfo { kubernetes_version, unknown })
+    }
+
+    /// What a role in one namespace can show of a kind. If that is all of it there, the gap says so.
+    async fn read_own(
+        &self,
+        resource: &ServedResource,
+        mut projection: Projection,
+        namespace: &str,
+        gap: &mut Gap,
+    ) -> Result<Vec<String>, Error> {
+        let read = if resource.is_namespaced() {
+            projection.collection.namespace = namespace.into();
+            self.list(&projection, "").await.inspect(|_| gap.except_namespaces.push(namespace.into()))
+        } else if resource.kind == GroupKind::of(Namespace::API_VERSION, Namespace::KIND) {
+            // A request for a Namespace counts as one inside it.
+            self.get(&projection, namespace).await.map(|json| vec![json])
+        } else {
+            Ok(Vec::new())
+        };
+        match read {
+            Err(Error::Refused { .. }) => Ok(Vec::new()),
+            other => other,
+        }
     }
 }
 
 /// A stale group may have kinds that discovery does not show.
-fn stale_apis(discovery: &Discovery, reading: &Reading) -> impl Iterator<Item = String> {
+fn stale_apis(discovery: &Discovery, reading: &Reading) -> impl Iterator<Item = Gap> {
     let is_read = |group: &str| reading.all_kinds || reading.kinds.iter().any(|fields| fields.kind.group == group);
-    discovery.stale.iter().filter(move |api| is_read(&api.group)).map(describe_stale)
+    let stale = discovery.stale.iter().filter(move |api| is_read(&api.group));
+    stale.map(|api| Gap { group: api.group.clone(), reason: describe_stale(api), ..Gap::default() })
 }
 
 /// The named kinds in their order, and then the others in the server's.
@@ -57,7 +120,7 @@ fn resources_to_read<'d>(discovery: &'d Discovery, reading: &Reading) -> Vec<&'d
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
-    use usher_runtime::requirements::{GroupKind, KindFields};
+    use usher_runtime::requirements::KindFields;
 
     use super::*;
 
@@ -104,7 +167,7 @@ mod tests {
 
     #[test]
     fn a_stale_group_is_a_gap_only_if_it_would_be_read() {
-        let gaps = |reading: &Reading| stale_apis(&discovery(), reading).collect::<Vec<_>>();
+        let gaps = |reading: &Reading| stale_apis(&discovery(), reading).map(|gap| gap.reason).collect::<Vec<_>>();
         let gap = ["the API down.example.com/v1 does not answer"];
         assert_eq!(gaps(&reading("v1", &["A"])), [""; 0]);
         assert_eq!(gaps(&reading("down.example.com/v1", &["Fleet"])), gap);

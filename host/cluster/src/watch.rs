@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::mpsc::{self, error::SendError};
+use tokio::time::{Instant, sleep};
 use usher_runtime::requirements::Reading;
 use usher_runtime::{Collection, ObjectKey};
 
@@ -21,7 +22,11 @@ use crate::objects::api_resource;
 use crate::{Cluster, Error};
 
 pub(crate) const BUFFERED_EVENTS: usize = 256;
-const RETRY: Duration = Duration::from_secs(1);
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_RETRY: Duration = Duration::from_secs(4);
+
+/// For a kind without a definition.
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
 /// What a watch has seen.
 #[derive(Debug, PartialEq)]
@@ -37,7 +42,8 @@ pub enum WatchEvent {
     Removed(ObjectKey),
     /// Everything of a collection has been delivered, at the start or after a gap.
     Synced(Collection),
-    /// The watch of a collection failed. It is retried, unless no resource can have that name.
+    /// The watch of a collection failed. It is retried, unless no resource can have that name, and
+    /// [`WatchEvent::Synced`] tells when it works again.
     Interrupted {
         /// Which watch.
         collection: Collection,
@@ -102,33 +108,54 @@ impl Watch {
         K: Clone + Debug + DeserializeOwned + Serialize + Send + 'static,
     {
         let api = Api::<K>::all_with(client, resource).constrain(&self.projection.collection.namespace);
-        // The watcher lists again by itself when its position has expired.
-        let mut events = watcher(api, watcher::Config::default()).boxed();
+        let mut delay = FIRST_RETRY;
         let mut is_undefined = false;
+        // The watcher could resume by itself, but would not say when it has. A new listing does.
+        loop {
+            let started = Instant::now();
+            match self.follow_until_error(api.clone()).await? {
+                // Without its definition a kind simply has no objects. A restarting server says 503, not 404.
+                Error::Refused { code: 404, .. } => {
+                    if !is_undefined || !self.versions.is_empty() {
+                        self.unlisted = self.versions.keys().cloned().collect();
+                        self.finish_listing().await?;
+                    }
+                    is_undefined = true;
+                    sleep(POLL_INTERVAL).await;
+                }
+                error => {
+                    is_undefined = false;
+                    self.interrupt(error.to_string()).await?;
+                    delay = if started.elapsed() > LONGEST_RETRY { FIRST_RETRY } else { LONGEST_RETRY.min(2 * delay) };
+                    sleep(delay).await;
+                }
+            }
+        }
+    }
+
+    async fn follow_until_error<K>(&mut self, api: Api<K>) -> Result<Error, SendError<()>>
+    where
+        K: Resource + Clone + Debug + DeserializeOwned + Serialize + Send + 'static,
+    {
+        let mut events = watcher(api, watcher::Config::default()).boxed();
         while let Some(event) = events.next().await {
             match event {
                 Ok(Event::Init) => self.unlisted = self.versions.keys().cloned().collect(),
                 Ok(Event::InitApply(object) | Event::Apply(object)) => self.put(object).await?,
                 Ok(Event::Delete(object)) => self.remove(self.key_of(&object)).await?,
-                Ok(Event::InitDone) => {
-                    is_undefined = false;
-                    self.finish_listing().await?;
-                }
-                // Without its definition a kind simply has no objects. A restarting server says 503, not 404.
-                Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.code == 404 => {
-                    if !is_undefined {
-                        is_undefined = true;
-                        self.finish_listing().await?;
-                    }
-                    tokio::time::sleep(2 * RETRY).await;
-                }
-                Err(error) => {
-                    self.interrupt(error.to_string()).await?;
-                    tokio::time::sleep(RETRY).await;
-                }
+                Ok(Event::InitDone) => self.finish_listing().await?,
+                // Its position has expired, and it lists again.
+                Err(watcher::Error::WatchError(status)) if status.code == 410 => {}
+                Err(watcher::Error::WatchError(status)) => return Ok(kube::Error::Api(status).into()),
+                Err(
+                    watcher::Error::InitialListFailed(error)
+                    | watcher::Error::WatchStartFailed(error)
+                    | watcher::Error::WatchFailed(error),
+                ) => return Ok(error.into()),
+                Err(error) => return Ok(Error::Unreachable(error.to_string())),
             }
         }
-        self.interrupt("the watch has ended".into()).await
+        Ok(Error::Unreachable("the watch has ended".into()))
     }
 
     fn key_of(&self, object: &impl Resource) -> ObjectKey {

@@ -48,6 +48,7 @@ spec:
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
+                    resourceVersion: {type: string}
                     spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
@@ -126,10 +127,28 @@ spec:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                               properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
+                workloads:
+                  description: Pod templates in custom kinds that usher does not know.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      kind: {type: string, description: "The kind and its group, such as Fleet.example.com."}
+                      plural: {type: string, description: "The name of its resource, such as fleets."}
+                      templates: {type: array, items: {type: string}, description: "Paths such as spec.groups[*].template."}
                 rules:
                   description: The level of any added rule, by its id - ignore, warn or deny.
                   type: object
                   additionalProperties: {type: string}
+                requiredPresets:
+                  description: ClusterPodPresets that a pod which they select may not go without.
+                  type: array
+                  items: {type: string}
+                overrides:
+                  description: Other levels for rules in some namespaces, each with names or a selector, and rules. The first match applies.
+                  type: array
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 exemptions:
                   description: Who is spared which rules, and why.
                   type: array
@@ -151,6 +170,11 @@ spec:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                               properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
+                      namespaceSelector:
+                        description: Selects the namespaces by their labels.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      expires: {type: string, description: "A date, which is its start in UTC, or a time with its zone."}
                       users: {type: array, items: {type: string}}
                       groups: {type: array, items: {type: string}}
                       reason: {type: string}
@@ -203,6 +227,7 @@ spec:
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
+                    resourceVersion: {type: string}
                     spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
@@ -232,6 +257,21 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
+                pod:
+                  description: Any part of a pod, with metadata and spec.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                container:
+                  description: Any part of a container, for each one that is selected.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                containerSelector:
+                  description: Narrows the containers, by names, exceptNames, images and init.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                onConflict:
+                  description: With skip, the default, a conflict leaves the preset out. With keep, the value that is there stays.
+                  type: string
                 env:
                   description: Variables to append to every container, as in a pod.
                   type: array
@@ -317,6 +357,7 @@ spec:
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
+                    resourceVersion: {type: string}
                     spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
             spec:
               type: object
@@ -334,6 +375,21 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
+                pod:
+                  description: Any part of a pod, with metadata and spec.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                container:
+                  description: Any part of a container, for each one that is selected.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                containerSelector:
+                  description: Narrows the containers, by names, exceptNames, images and init.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                onConflict:
+                  description: With skip, the default, a conflict leaves the preset out. With keep, the value that is there stays.
+                  type: string
                 env:
                   description: Variables to append to every container, as in a pod.
                   type: array

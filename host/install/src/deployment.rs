@@ -1,59 +1,46 @@
-//! The Deployment that runs `usher serve`, with its ConfigMap, Service and PodDisruptionBudget.
+//! The Deployment that runs `usher serve`, with its Service and PodDisruptionBudget.
 
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateDeployment};
 use k8s_openapi::api::core::v1::{
-    Capabilities, ConfigMap, ConfigMapVolumeSource, Container, ContainerPort, HTTPGetAction, PodSecurityContext,
-    PodSpec, PodTemplateSpec, Probe, ResourceRequirements, SeccompProfile, SecretVolumeSource, SecurityContext,
-    Service, ServicePort, ServiceSpec, TopologySpreadConstraint, Volume, VolumeMount,
+    Capabilities, ConfigMapProjection, ConfigMapVolumeSource, Container, ContainerPort, HTTPGetAction,
+    PodSecurityContext, PodSpec, PodTemplateSpec, Probe, ProjectedVolumeSource, ResourceRequirements, SeccompProfile,
+    SecretVolumeSource, SecurityContext, Service, ServicePort, ServiceSpec, TopologySpreadConstraint, Volume,
+    VolumeMount, VolumeProjection,
 };
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use crate::certificate::TLS_SECRET;
-use crate::metadata::{NAME, namespaced, selector_labels};
-use crate::{Bundle, Error, Installation, Mode};
+use crate::certificate::{CA_NAME, TLS_SECRET};
+use crate::metadata::{NAME, labels, namespaced, selector_labels};
+use crate::namespace::PRIORITY_CLASS;
+use crate::server_arguments::{BUNDLE_VOLUME, CA_VOLUME, MOUNT_ROOT, TLS_VOLUME, arguments};
+use crate::{Certificate, Installation};
 
 pub(crate) const SERVICE_PORT: i32 = 443;
-const CONTAINER_PORT: i32 = 8443;
 const PORT_NAME: &str = "https";
 
 /// The user and the group, as in the image.
 const NON_ROOT_ID: i64 = 65532;
 
-/// Each volume is mounted below it, under the volume's name.
-const MOUNT_ROOT: &str = "/etc/usher";
-const TLS_VOLUME: &str = "tls";
-const BUNDLE_VOLUME: &str = "bundle";
-const BUNDLE_CONFIG_MAP: &str = "usher-bundle";
-
-/// A ConfigMap holds 1 MiB.
-const MAX_BUNDLE_BYTES: usize = 1_000_000;
-
-pub(crate) fn config_map(namespace: &str, bundle: &Bundle) -> Result<ConfigMap, Error> {
-    if bundle.list.len() > MAX_BUNDLE_BYTES {
-        return Err(Error::BundleTooLarge);
-    }
-    Ok(ConfigMap {
-        metadata: namespaced(namespace, BUNDLE_CONFIG_MAP),
-        data: Some(BTreeMap::from([("bundle.json".into(), bundle.list.clone())])),
-        ..Default::default()
-    })
-}
-
-pub(crate) fn deployment(installation: &Installation) -> Deployment {
-    let rolling_update =
-        RollingUpdateDeployment { max_unavailable: Some(IntOrString::Int(0)), max_surge: Some(IntOrString::Int(1)) };
+/// `bundle` names the ConfigMaps that hold it.
+pub(crate) fn deployment(installation: &Installation, bundle: &[String]) -> Deployment {
+    // On the host's network a new pod needs a node of its own, and there may be none until an old one goes.
+    let may_be_down = i32::from(installation.host_network && installation.replicas > 1);
+    let rolling_update = RollingUpdateDeployment {
+        max_unavailable: Some(IntOrString::Int(may_be_down)),
+        max_surge: Some(IntOrString::Int(1)),
+    };
     let spec = DeploymentSpec {
-        replicas: Some(2),
+        replicas: Some(installation.replicas.into()),
         selector: selector(),
         strategy: Some(DeploymentStrategy { rolling_update: Some(rolling_update), ..Default::default() }),
         template: PodTemplateSpec {
-            metadata: Some(ObjectMeta { labels: Some(selector_labels()), ..Default::default() }),
-            spec: Some(pod_spec(installation)),
+            metadata: Some(ObjectMeta { labels: Some(labels()), ..Default::default() }),
+            spec: Some(pod_spec(installation, bundle)),
         },
         ..Default::default()
     };
@@ -84,8 +71,8 @@ fn selector() -> LabelSelector {
     LabelSelector { match_labels: Some(selector_labels()), match_expressions: None }
 }
 
-fn pod_spec(installation: &Installation) -> PodSpec {
-    let volumes = volumes(installation);
+fn pod_spec(installation: &Installation, bundle: &[String]) -> PodSpec {
+    let volumes = volumes(installation, bundle);
     let security_context = PodSecurityContext {
         run_as_non_root: Some(true),
         run_as_user: Some(NON_ROOT_ID),
@@ -102,27 +89,55 @@ fn pod_spec(installation: &Installation) -> PodSpec {
     };
     PodSpec {
         service_account_name: Some(NAME.into()),
-        priority_class_name: Some("system-cluster-critical".into()),
+        priority_class_name: Some(PRIORITY_CLASS.into()),
+        host_network: installation.host_network.then_some(true),
+        dns_policy: installation.host_network.then(|| "ClusterFirstWithHostNet".into()),
         security_context: Some(security_context),
         topology_spread_constraints: Some(vec![spread_over_nodes]),
         containers: vec![container(installation, &volumes)],
-        volumes: Some(volumes),
+        volumes: unless_empty(volumes),
         ..Default::default()
     }
 }
 
-fn volumes(installation: &Installation) -> Vec<Volume> {
-    let secret = SecretVolumeSource { secret_name: Some(TLS_SECRET.into()), ..Default::default() };
-    let mut volumes = vec![Volume { name: TLS_VOLUME.into(), secret: Some(secret), ..Default::default() }];
-    if installation.bundle.is_some() {
-        let config_map = ConfigMapVolumeSource { name: BUNDLE_CONFIG_MAP.into(), ..Default::default() };
-        volumes.push(Volume { name: BUNDLE_VOLUME.into(), config_map: Some(config_map), ..Default::default() });
+/// The API server drops an empty list, and some tools show that as drift.
+fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
+    (!list.is_empty()).then_some(list)
+}
+
+fn volumes(installation: &Installation, bundle: &[String]) -> Vec<Volume> {
+    let config_map = |volume: &str, name: &str| Volume {
+        name: volume.into(),
+        config_map: Some(ConfigMapVolumeSource { name: name.into(), ..Default::default() }),
+        ..Default::default()
+    };
+    let mut volumes = Vec::new();
+    if !matches!(installation.certificate, Certificate::SelfManaged) {
+        let secret = SecretVolumeSource { secret_name: Some(TLS_SECRET.into()), ..Default::default() };
+        volumes.push(Volume { name: TLS_VOLUME.into(), secret: Some(secret), ..Default::default() });
+    }
+    if installation.mounted_ca().is_some() {
+        volumes.push(config_map(CA_VOLUME, CA_NAME));
+    }
+    match bundle {
+        [] => {}
+        [whole] => volumes.push(config_map(BUNDLE_VOLUME, whole)),
+        parts => {
+            let source = |name: &String| VolumeProjection {
+                config_map: Some(ConfigMapProjection { name: name.clone(), ..Default::default() }),
+                ..Default::default()
+            };
+            let projected =
+                ProjectedVolumeSource { sources: Some(parts.iter().map(source).collect()), default_mode: None };
+            volumes.push(Volume { name: BUNDLE_VOLUME.into(), projected: Some(projected), ..Default::default() });
+        }
     }
     volumes
 }
 
 fn container(installation: &Installation, volumes: &[Volume]) -> Container {
-    let port = ContainerPort { name: Some(PORT_NAME.into()), container_port: CONTAINER_PORT, ..Default::default() };
+    let port =
+        ContainerPort { name: Some(PORT_NAME.into()), container_port: installation.port.into(), ..Default::default() };
     let resources = ResourceRequirements {
         requests: Some(BTreeMap::from([
             ("cpu".into(), Quantity("100m".into())),
@@ -142,35 +157,15 @@ fn container(installation: &Installation, volumes: &[Volume]) -> Container {
         image: Some(installation.image.clone()),
         args: Some(arguments(installation)),
         ports: Some(vec![port]),
+        // The server listens once it has a certificate that the API server trusts.
+        startup_probe: Some(Probe { period_seconds: Some(1), failure_threshold: Some(300), ..probe("/healthz") }),
         readiness_probe: Some(probe("/readyz")),
         liveness_probe: Some(probe("/healthz")),
         resources: Some(resources),
         security_context: Some(security_context),
-        volume_mounts: Some(volumes.iter().map(mount).collect()),
+        volume_mounts: unless_empty(volumes.iter().map(mount).collect()),
         ..Default::default()
     }
-}
-
-fn arguments(installation: &Installation) -> Vec<String> {
-    let mut arguments = vec![
-        "serve".into(),
-        "--live".into(),
-        format!("--tls-cert={MOUNT_ROOT}/{TLS_VOLUME}/tls.crt"),
-        format!("--tls-key={MOUNT_ROOT}/{TLS_VOLUME}/tls.key"),
-        "--shutdown-delay=5".into(),
-        format!("--listen=0.0.0.0:{CONTAINER_PORT}"),
-    ];
-    for namespace in &installation.excluded_namespaces {
-        arguments.push(format!("--excluded-namespace={namespace}"));
-    }
-    if installation.mode == Mode::Audit {
-        arguments.push("--audit".into());
-    }
-    if let Some(bundle) = &installation.bundle {
-        arguments.push(format!("--bundle={MOUNT_ROOT}/{BUNDLE_VOLUME}"));
-        arguments.push(format!("--namespace={}", bundle.default_namespace));
-    }
-    arguments
 }
 
 fn probe(path: &str) -> Probe {

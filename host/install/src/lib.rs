@@ -5,6 +5,7 @@
 //! [`AdmissionRequirements`](usher_runtime::requirements::AdmissionRequirements). This crate only
 //! renders them, and talks to no cluster.
 
+mod bundle;
 mod cert_manager;
 mod certificate;
 mod deployment;
@@ -12,13 +13,19 @@ mod error;
 mod installation;
 mod kubewarden;
 mod metadata;
+mod namespace;
 mod rbac;
+mod reader;
 mod registration;
 mod resources;
+mod server_arguments;
 
-pub use certificate::Certificate;
+pub use bundle::Bundle;
+pub use certificate::{CERTIFICATE_SECRET, Certificate, KeyPairPem, Validity, dns_name};
 pub use error::Error;
-pub use installation::{Bundle, Installation, Mode};
-pub use kubewarden::{ClusterAdmissionPolicy, Kubewarden};
+pub use installation::{Installation, Mode, Registrar};
+pub use kubewarden::{ClusterAdmissionPolicy, Kubewarden, PolicyServer};
+pub use metadata::NAME;
 pub use rbac::policy_rules;
-pub use registration::{Endpoint, FailurePolicy, Registration, Trust};
+pub use reader::reader_role;
+pub use registration::{Endpoint, FailurePolicy, MANAGED_ANNOTATION, Registration, Trust};

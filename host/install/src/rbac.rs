@@ -3,13 +3,15 @@
 use k8s_openapi::Resource;
 use k8s_openapi::api::admissionregistration::v1::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
 use k8s_openapi::api::authorization::v1::SubjectAccessReview;
-use k8s_openapi::api::core::v1::ServiceAccount;
-use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::{Secret, ServiceAccount};
+use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject};
 use usher_runtime::Collection;
 use usher_runtime::requirements::AdmissionRequirements;
 
 use crate::metadata::{NAME, cluster_scoped, namespaced};
 use crate::resources::by_group_version;
+use crate::{CERTIFICATE_SECRET, Certificate, Registrar};
 
 /// The rights that the module's watches and look-ups take, and the status of its own kinds.
 pub fn policy_rules(requirements: &AdmissionRequirements) -> Vec<PolicyRule> {
@@ -37,11 +39,11 @@ pub fn policy_rules(requirements: &AdmissionRequirements) -> Vec<PolicyRule> {
     rules
 }
 
-fn rules_on(collections: &[Collection], verbs: &[&str]) -> impl Iterator<Item = PolicyRule> {
+pub(crate) fn rules_on(collections: &[Collection], verbs: &[&str]) -> impl Iterator<Item = PolicyRule> {
     by_group_version(collections).map(move |resources| rule(resources.group, resources.plurals, verbs))
 }
 
-fn rule(group: String, plurals: Vec<String>, verbs: &[&str]) -> PolicyRule {
+pub(crate) fn rule(group: String, plurals: Vec<String>, verbs: &[&str]) -> PolicyRule {
     PolicyRule {
         api_groups: Some(vec![group]),
         resources: Some(plurals),
@@ -54,20 +56,59 @@ pub(crate) fn service_account(namespace: &str) -> ServiceAccount {
     ServiceAccount { metadata: namespaced(namespace, NAME), ..Default::default() }
 }
 
-pub(crate) fn cluster_role(requirements: &AdmissionRequirements) -> ClusterRole {
-    ClusterRole { metadata: cluster_scoped(NAME), rules: Some(policy_rules(requirements)), ..Default::default() }
+/// A rule on the one object of that name.
+fn rule_on<K: Resource>(name: &str, verbs: &[&str]) -> PolicyRule {
+    PolicyRule {
+        resource_names: Some(vec![name.into()]),
+        ..rule(K::GROUP.into(), vec![K::URL_PATH_SEGMENT.into()], verbs)
+    }
+}
+
+/// Never `create`, so that what someone deletes stays deleted.
+const KEEP_UP_TO_DATE: &[&str] = &["get", "list", "watch", "patch"];
+
+pub(crate) fn cluster_role(requirements: &AdmissionRequirements, registrar: Registrar) -> ClusterRole {
+    let mut rules = policy_rules(requirements);
+    if registrar == Registrar::Server {
+        rules.push(rule_on::<MutatingWebhookConfiguration>(NAME, KEEP_UP_TO_DATE));
+        rules.push(rule_on::<ValidatingWebhookConfiguration>(NAME, KEEP_UP_TO_DATE));
+    }
+    ClusterRole { metadata: cluster_scoped(NAME), rules: Some(rules), ..Default::default() }
 }
 
 pub(crate) fn cluster_role_binding(namespace: &str) -> ClusterRoleBinding {
-    let subject = Subject {
-        kind: ServiceAccount::KIND.into(),
-        namespace: Some(namespace.into()),
-        name: NAME.into(),
-        ..Default::default()
-    };
     ClusterRoleBinding {
         metadata: cluster_scoped(NAME),
-        role_ref: RoleRef { api_group: ClusterRole::GROUP.into(), kind: ClusterRole::KIND.into(), name: NAME.into() },
-        subjects: Some(vec![subject]),
+        role_ref: role_ref::<ClusterRole>(),
+        subjects: Some(vec![subject(namespace)]),
     }
+}
+
+/// What a server that keeps the registration needs in its own namespace.
+pub(crate) fn role(namespace: &str, certificate: &Certificate) -> Role {
+    // The Lease is not among the install objects, since Argo CD leaves that kind out.
+    let mut rules = vec![
+        rule(Lease::GROUP.into(), vec![Lease::URL_PATH_SEGMENT.into()], &["create"]),
+        rule_on::<Lease>(NAME, &["get", "patch"]),
+    ];
+    if matches!(certificate, Certificate::SelfManaged) {
+        rules.push(rule_on::<Secret>(CERTIFICATE_SECRET, KEEP_UP_TO_DATE));
+    }
+    Role { metadata: namespaced(namespace, NAME), rules: Some(rules) }
+}
+
+pub(crate) fn role_binding(namespace: &str) -> RoleBinding {
+    RoleBinding {
+        metadata: namespaced(namespace, NAME),
+        role_ref: role_ref::<Role>(),
+        subjects: Some(vec![subject(namespace)]),
+    }
+}
+
+fn role_ref<K: Resource>() -> RoleRef {
+    RoleRef { api_group: K::GROUP.into(), kind: K::KIND.into(), name: NAME.into() }
+}
+
+fn subject(namespace: &str) -> Subject {
+    Subject { kind: ServiceAccount::KIND.into(), namespace: Some(namespace.into()), name: NAME.into(), api_group: None }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::ByteString;
 use k8s_openapi::api::admissionregistration::v1::{
     MatchCondition, MutatingWebhook, MutatingWebhookConfiguration, RuleWithOperations, ServiceReference,
     ValidatingWebhook, ValidatingWebhookConfiguration, WebhookClientConfig,
 };
+use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
-use usher_runtime::Phase;
-use usher_runtime::requirements::{AdmissionRequirements, Operation, Webhook};
+use k8s_openapi::{ByteString, Resource};
+use usher_runtime::requirements::{self, AdmissionRequirements, Operation, Webhook};
+use usher_runtime::{Collection, Phase};
 
 use crate::Mode;
 use crate::deployment::SERVICE_PORT;
@@ -17,6 +18,9 @@ use crate::metadata::{NAME, cluster_scoped};
 use crate::resources::by_group_version;
 
 const TIMEOUT_SECONDS: i32 = 5;
+
+/// The server fills only a configuration that has this annotation, and leaves a static one alone.
+pub const MANAGED_ANNOTATION: &str = "usher.dev/managed";
 
 /// What the API server does when usher does not answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +32,7 @@ pub enum FailurePolicy {
 }
 
 impl FailurePolicy {
-    fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Fail => "Fail",
             Self::Ignore => "Ignore",
@@ -95,6 +99,29 @@ impl Registration {
     pub fn validating(&self, requirements: &AdmissionRequirements) -> ValidatingWebhookConfiguration {
         let webhooks = webhooks_in(requirements, Phase::Validate).map(|webhook| self.webhook(webhook));
         ValidatingWebhookConfiguration { metadata: self.metadata(), webhooks: Some(webhooks.collect()) }
+    }
+
+    /// A webhook that is sent only dry runs on usher's own Lease, and never fails one. That its requests
+    /// arrive shows that the API server can find usher, reach it and trust it.
+    pub fn probe(&self, namespace: &str) -> ValidatingWebhook {
+        let leases = Collection {
+            api_version: Lease::API_VERSION.into(),
+            kind: Lease::KIND.into(),
+            plural: Lease::URL_PATH_SEGMENT.into(),
+            namespace: String::new(),
+        };
+        let expression = format!("request.dryRun && request.namespace == '{namespace}' && request.name == '{NAME}'");
+        let webhook = Webhook {
+            name: "probe".into(),
+            phase: Phase::Validate,
+            operations: vec![Operation::Update],
+            resources: vec![leases],
+            conditions: vec![requirements::MatchCondition { name: "own-dry-run".into(), expression }],
+            may_fail_open: true,
+            all_namespaces: true,
+            background_audit: false,
+        };
+        ValidatingWebhook { failure_policy: Some(FailurePolicy::Ignore.as_str().into()), ..self.webhook(&webhook) }
     }
 
     fn metadata(&self) -> ObjectMeta {
@@ -164,10 +191,21 @@ impl Registration {
     }
 
     fn failure_policy_of(&self, webhook: &Webhook) -> FailurePolicy {
-        // In audit mode validation denies nothing, but mutation still patches.
-        let only_warns = webhook.may_fail_open || (self.mode == Mode::Audit && webhook.phase == Phase::Validate);
+        let only_warns = match self.mode {
+            Mode::Enforce => webhook.may_fail_open,
+            // Validation denies nothing, but mutation still patches.
+            Mode::Audit => webhook.may_fail_open || webhook.phase == Phase::Validate,
+            Mode::ReportOnly => true,
+        };
         self.failure_policy.unwrap_or(if only_warns { FailurePolicy::Ignore } else { FailurePolicy::Fail })
     }
+}
+
+/// Of a configuration that the server fills. It has no `webhooks`, so applying it again leaves them alone.
+pub(crate) fn managed_metadata() -> ObjectMeta {
+    // Otherwise AKS rewrites the namespace selectors, and usher writes them back.
+    let annotations = [MANAGED_ANNOTATION, "admissions.enforcer/disabled"].map(|key| (key.into(), "true".into()));
+    ObjectMeta { annotations: Some(annotations.into()), ..cluster_scoped(NAME) }
 }
 
 pub(crate) fn webhooks_in(requirements: &AdmissionRequirements, phase: Phase) -> impl Iterator<Item = &Webhook> {

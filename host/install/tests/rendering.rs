@@ -23,6 +23,7 @@ fn requirements() -> AdmissionRequirements {
         conditions: vec![MatchCondition { name: "afloat".into(), expression: "object.afloat".into() }],
         may_fail_open: false,
         all_namespaces: false,
+        background_audit: false,
     };
     let guard = Webhook {
         name: "guard".into(),
@@ -32,6 +33,7 @@ fn requirements() -> AdmissionRequirements {
         conditions: Vec::new(),
         may_fail_open: false,
         all_namespaces: true,
+        background_audit: false,
     };
     let advise = Webhook { name: "advise".into(), may_fail_open: true, all_namespaces: false, ..guard.clone() };
     AdmissionRequirements {
@@ -41,6 +43,7 @@ fn requirements() -> AdmissionRequirements {
         lists: vec![boat],
         access_reviews: false,
         warnings: Vec::new(),
+        needs_cluster: None,
     }
 }
 

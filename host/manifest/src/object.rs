@@ -143,6 +143,14 @@ pub(crate) fn extract(tree: &Tree, node: NodeId, list: Option<&ItemType>) -> Res
     })
 }
 
+/// An object of such a kind would pass for a custom resource, to which no rule applies.
+pub(crate) fn impossible_kind(tree: &Tree, node: NodeId) -> Option<Fault> {
+    let node = tree.target(node);
+    let (key, kind) = (tree.entry(node, "kind")?.key, tree.string(node, "kind")?);
+    let is_possible = kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    (!is_possible).then(|| Problem::ImpossibleKind(excerpt(kind)).at(tree.span(key).start))
+}
+
 /// The keys that an item can inherit from its List.
 pub(crate) const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
 

@@ -33,6 +33,9 @@ pub enum Problem {
     /// The document has no `kind`.
     #[error("the document has no `kind`; add one (keys are case-sensitive)")]
     MissingKind,
+    /// A `kind` with a character that no kind has.
+    #[error("no cluster has the kind {0:?}; write it in ASCII letters and digits, without spaces or punctuation")]
+    ImpossibleKind(String),
     /// An unquoted `{{ }}` breaks the YAML.
     #[error("`{{{{ }}}}` looks like an unrendered template; render it first (`helm template`), or quote the value")]
     Template,
@@ -106,7 +109,10 @@ pub enum Problem {
         advice: &'static str,
     },
     /// `items` on an object that is not a List.
-    #[error("`items` makes kubectl read this {0:?} as a list and drop the object itself; remove or indent `items`")]
+    #[error(
+        "`items` makes kubectl read this {0:?} as a list and drop the object itself; remove or indent `items`, or \
+         write `kind: List`"
+    )]
     ItemsOnObject(String),
     /// A List has `items` twice.
     #[error("`items` is given again, and kubectl silently drops the objects here; put them all into one list")]
@@ -149,9 +155,11 @@ pub enum Problem {
 impl Problem {
     pub(crate) fn severity(&self) -> Severity {
         match self {
-            Self::ReplacedBytes(_) | Self::BareCarriageReturn | Self::DuplicateKey(_) | Self::OverwrittenByMerge(_) => {
-                Severity::Warning
-            }
+            Self::ImpossibleKind(_)
+            | Self::ReplacedBytes(_)
+            | Self::BareCarriageReturn
+            | Self::DuplicateKey(_)
+            | Self::OverwrittenByMerge(_) => Severity::Warning,
             _ => Severity::Error,
         }
     }

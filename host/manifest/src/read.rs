@@ -207,6 +207,7 @@ impl File<'_> {
         match object::extract(tree, node, list) {
             Ok(object) => {
                 let line = self.lines.number(self.text, piece.range.start + tree.body(node));
+                to.faults.extend(object::impossible_kind(tree, node).map(|fault| fault.shifted(piece.range.start)));
                 to.objects.push(Object { line, ..object });
                 to.places.push(Location { piece: piece.clone(), role, node });
             }

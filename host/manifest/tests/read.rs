@@ -36,6 +36,8 @@ fn errors_have_their_line_and_cause() {
         ("...\nnotes\n", 6, Problem::IgnoredContent),
         (POD, 5, Problem::ForgottenSeparator),
         ("items: []\n", 5, Problem::ItemsOnObject("Pod".into())),
+        ("---\nkind: Deployment.\n", 6, Problem::ImpossibleKind("Deployment.".into())),
+        ("---\nkind: List\nitems:\n- kind: A\n- kind: Ｐｏｄ\n", 9, Problem::ImpossibleKind("Ｐｏｄ".into())),
         ("a: *b\n", 5, Problem::UnknownAnchor("b".into())),
         ("a: &a [*a]\n", 5, Problem::UnknownAnchor("a".into())),
         ("a: {<<: 1}\n", 5, Problem::InvalidMerge),
@@ -57,6 +59,10 @@ fn messages_say_what_to_do() {
         (
             "kind: A\nmetadata:\n  labels:\n    v: 1.10\n",
             r#"line 4: "metadata.labels.v" must be a string, but is a number; put it in quotes"#,
+        ),
+        (
+            "kind: list\nitems: []\n",
+            r#"line 2: `items` makes kubectl read this "list" as a list and drop the object itself; remove or indent `items`, or write `kind: List`"#,
         ),
         ("kind: A\na: \"x\nb: 1\n", "line 2: invalid YAML: found unexpected end of stream; close the quote"),
         ("{\"kind\": \"A\",\n\"a\": 1\n\"b\": 2}", "line 3: invalid JSON: expected `,` or `}`"),

@@ -1,7 +1,7 @@
 //! The WIT types, and what the generator leaves out.
 #![allow(missing_docs, unreachable_pub)]
 
-pub(crate) use self::exports::usher::policy::{engine, requirements, types};
+pub(crate) use self::exports::usher::policy::{audit, disruption, engine, presets, requirements, scheduling, types};
 use types::{Candidate, Finding, Knowledge, LoadReport, ObjectKey, Options, Placements, Rejection, Severity};
 
 // Each interface is looked up on its own, never the world as a whole, since most are optional.

@@ -18,7 +18,7 @@ pub(crate) enum Change {
 }
 
 impl Change {
-    fn origin(&self) -> Origin {
+    pub(crate) fn origin(&self) -> Origin {
         let (Self::Load { origin, .. } | Self::Remove { origin, .. }) = self;
         *origin
     }

@@ -45,6 +45,10 @@ macro_rules! interface {
 
 interface!(engine, "usher:policy/engine@0.1.0");
 interface!(requirements, "usher:policy/requirements@0.1.0");
+interface!(scheduling, "usher:policy/scheduling@0.1.0");
+interface!(disruption, "usher:policy/disruption@0.1.0");
+interface!(audit, "usher:policy/audit@0.1.0");
+interface!(presets, "usher:policy/presets@0.1.0");
 
 fn incompatible(needed: &'static str, component: &InstancePre<Budget>, cause: wasmtime::Error) -> Error {
     let component_type = component.component().component_type();

@@ -15,9 +15,11 @@
 //! # Ok(()) }
 //! ```
 
+pub mod audit;
 mod bindings;
 mod catalog;
 mod component;
+pub mod disruption;
 mod error;
 pub mod first_release;
 mod instance;
@@ -25,6 +27,7 @@ mod interface;
 mod layout;
 pub mod requirements;
 mod runtime;
+pub mod scheduling;
 mod static_code;
 
 pub use bindings::types::*;
@@ -32,5 +35,5 @@ pub use component::Component;
 pub use error::Error;
 pub use instance::Limits;
 pub use layout::Layout;
-pub use runtime::Runtime;
+pub use runtime::{Edit, Runtime};
 pub use static_code::PageAligned;

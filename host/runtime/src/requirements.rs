@@ -2,8 +2,8 @@
 
 use crate::bindings::requirements::GuestIndices as Requirements;
 pub use crate::bindings::requirements::{
-    AdmissionRequirements, Deployment, FieldFilter, GroupKind, HostKind as Host, Keys, KindFields, MatchCondition,
-    Operation, Purpose, Reading, Webhook,
+    AdmissionRequirements, FieldFilter, GroupKind, HostKind as Host, HostSetup, Keys, KindFields, KubewardenSetup,
+    MatchCondition, Operation, Purpose, Reading, Webhook,
 };
 pub use crate::{Collection, Failure, Phase};
 use crate::{Error, RuleInfo, Runtime, first_release};
@@ -11,11 +11,11 @@ use crate::{Error, RuleInfo, Runtime, first_release};
 /// For a module without the interface `requirements`, these answer from [`first_release`].
 impl Runtime {
     /// What admission needs under the loaded objects.
-    pub fn admission_requirements(&self, deployment: &Deployment) -> Result<AdmissionRequirements, Error> {
-        match self.call_optional::<Requirements, _>(|module, store| module.call_admission(store, deployment)) {
+    pub fn admission_requirements(&self, setup: &HostSetup) -> Result<AdmissionRequirements, Error> {
+        match self.call_optional::<Requirements, _>(|module, store| module.call_admission(store, setup)) {
             Err(Error::MissingInterface { .. }) => {
-                let footprint = self.webhook_footprint(&deployment.excluded_namespaces)?;
-                Ok(AdmissionRequirements::of_first_release(&footprint, deployment))
+                let footprint = self.webhook_footprint(&setup.excluded_namespaces)?;
+                Ok(AdmissionRequirements::of_first_release(&footprint, setup))
             }
             answer => answer?.map_err(Error::Failed),
         }

@@ -1,12 +1,15 @@
 //! A pool of warm instances that all know the same objects.
 
+mod edit;
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use wasmtime::Store;
 
+pub use self::edit::Edit;
 use crate::bindings::engine::Guest;
-use crate::catalog::{Catalog, Change};
+use crate::catalog::Catalog;
 use crate::instance::{Budget, Instance};
 use crate::interface::Interface;
 use crate::{
@@ -19,7 +22,7 @@ use crate::{
 /// An instance catches up with every change before it serves, and is replaced if a call traps.
 /// The files in `wit/` document the calls.
 pub struct Runtime {
-    component: Component,
+    pub(crate) component: Component,
     limits: Limits,
     shared: Mutex<Shared>,
     /// Held for the whole of a change, so that each is vetted against all earlier ones.
@@ -54,34 +57,32 @@ impl Runtime {
         Self { component, limits, shared: Mutex::default(), changing: Mutex::default() }
     }
 
+    /// Another runtime of the same module and limits, which knows no objects.
+    pub fn blank(&self) -> Self {
+        Self::new(self.component.clone(), self.limits)
+    }
+
     /// Adds objects given as JSON, and reports on those with findings. Refused ones are left out.
     pub fn load(&self, origin: Origin, namespace: &str, objects: Vec<Vec<u8>>) -> Result<Vec<LoadReport>, Error> {
-        self.change(None, Change::Load { origin, namespace: namespace.into(), objects })
+        self.change(|edit| edit.load(origin, namespace, objects))
     }
 
     /// Adds or replaces one object, as a watch reports it. If it is refused, its last version stays.
     pub fn put(&self, origin: Origin, key: ObjectKey, object: Vec<u8>) -> Result<Option<LoadReport>, Error> {
-        let change = Change::Load { origin, namespace: key.namespace.clone(), objects: vec![object] };
-        Ok(self.change(Some(key), change)?.pop())
+        self.change(|edit| edit.put(origin, key, object))
     }
 
     /// Forgets an object that [`Runtime::put`] added.
     pub fn remove(&self, origin: Origin, key: ObjectKey) -> Result<(), Error> {
-        self.change(Some(key.clone()), Change::Remove { origin, key }).map(drop)
+        self.change(|edit| edit.remove(origin, key))
     }
 
     /// Swaps everything from one origin at once. If any object is refused, nothing changes.
     pub fn replace(&self, origin: Origin, namespace: &str, objects: Vec<Vec<u8>>) -> Result<Vec<LoadReport>, Error> {
-        let _changing = lock(&self.changing);
-        let mut catalog = lock(&self.shared).catalog.without(origin);
-        let mut instance = Instance::new(&self.component, self.limits)?;
-        catalog.since(0).iter().try_for_each(|change| change.apply(&mut instance).map(drop))?;
-        let change = Change::Load { origin, namespace: namespace.into(), objects };
-        let reports = change.apply(&mut instance)?;
+        let mut edit = self.edit_without(origin)?;
+        let reports = edit.load(origin, namespace, objects)?;
         if !reports.iter().any(LoadReport::refused) {
-            catalog.record(None, change);
-            instance.generation = catalog.generation;
-            *lock(&self.shared) = Shared { catalog, idle: vec![instance] };
+            edit.commit();
         }
         Ok(reports)
     }
@@ -160,18 +161,11 @@ impl Runtime {
         Ok(result)
     }
 
-    fn change(&self, key: Option<ObjectKey>, mut change: Change) -> Result<Vec<LoadReport>, Error> {
-        let _changing = lock(&self.changing);
-        let mut instance = self.take()?;
-        let reports = change.apply(&mut instance)?;
-        change.keep_accepted(&reports);
-        let mut shared = lock(&self.shared);
-        if !matches!(&change, Change::Load { objects, .. } if objects.is_empty()) {
-            shared.catalog.record(key, change);
-        }
-        instance.generation = shared.catalog.generation;
-        shared.idle.push(instance);
-        Ok(reports)
+    fn change<T>(&self, make: impl FnOnce(&mut Edit<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        let mut edit = self.edit()?;
+        let result = make(&mut edit)?;
+        edit.commit();
+        Ok(result)
     }
 
     /// An instance that has seen every change so far.

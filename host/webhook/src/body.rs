@@ -1,5 +1,8 @@
 //! Reads request bodies, within limits on time and memory.
 
+use std::error::Error;
+use std::io;
+
 use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -44,7 +47,7 @@ impl BodyReader {
         let bytes = Vec::with_capacity((announced as usize).min(MAX_RESERVED_BYTES));
         let mut buffered = BufferedBody { bytes, permit: self.acquire(0)? };
         while let Some(frame) = body.frame().await {
-            let frame = frame.map_err(|_| Rejection::BrokenBody)?;
+            let frame = frame.map_err(|error| rejection_for(&error))?;
             let Some(data) = frame.data_ref() else { continue };
             if buffered.bytes.len() + data.len() > MAX_BODY_BYTES {
                 return Err(Rejection::TooLarge);
@@ -57,5 +60,13 @@ impl BodyReader {
 
     fn acquire(&self, bytes: u32) -> Result<SemaphorePermit<'_>, Rejection> {
         self.free_bytes.try_acquire_many(bytes).map_err(|_| Rejection::Overloaded)
+    }
+}
+
+/// The connection's own deadline counts from the request's first byte, so it usually comes first.
+fn rejection_for(error: &hyper::Error) -> Rejection {
+    match error.source().and_then(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind) {
+        Some(io::ErrorKind::TimedOut) => Rejection::TimedOut,
+        _ => Rejection::BrokenBody,
     }
 }

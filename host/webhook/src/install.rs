@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 use usher_install::{Bundle, Kubewarden, Mode};
 pub use usher_install::{Error, FailurePolicy};
-use usher_runtime::requirements::{AdmissionRequirements, Deployment, Host};
+use usher_runtime::requirements::{AdmissionRequirements, Host, HostSetup, KubewardenSetup};
 use usher_runtime::{Footprint, Phase};
 
 /// Who provides the serving certificate.
@@ -59,8 +59,8 @@ impl From<Installation> for usher_install::Installation {
 
 /// The objects in the order in which to apply them, and what they leave undone.
 pub fn objects(installation: &Installation, footprint: &Footprint) -> Result<(Vec<String>, Vec<String>), Error> {
-    let deployment = Deployment { host: Host::Webhook, excluded_namespaces: installation.excluded_namespaces.clone() };
-    let requirements = AdmissionRequirements::of_first_release(footprint, &deployment);
+    let setup = HostSetup { host: Host::Webhook, excluded_namespaces: installation.excluded_namespaces.clone() };
+    let requirements = AdmissionRequirements::of_first_release(footprint, &setup);
     let objects = usher_install::Installation::from(installation.clone()).objects(&requirements)?;
     Ok((objects, requirements.warnings))
 }
@@ -72,9 +72,10 @@ pub fn kubewarden_policies(
     footprint: &Footprint,
     excluded_namespaces: &[String],
 ) -> [Value; 2] {
-    let deployment = Deployment { host: Host::Kubewarden, excluded_namespaces: excluded_namespaces.into() };
-    let requirements = AdmissionRequirements::of_first_release(footprint, &deployment);
+    let host = Host::Kubewarden(KubewardenSetup { stored_presets: true });
+    let setup = HostSetup { host, excluded_namespaces: excluded_namespaces.into() };
+    let requirements = AdmissionRequirements::of_first_release(footprint, &setup);
     let mut kubewarden = Kubewarden::new(module.into(), bundle.into());
-    kubewarden.excluded_namespaces = deployment.excluded_namespaces;
+    kubewarden.excluded_namespaces = setup.excluded_namespaces;
     [Phase::Mutate, Phase::Validate].map(|phase| json!(kubewarden.policy(phase, &requirements)))
 }

@@ -29,6 +29,6 @@ impl Judge for ModuleJudge {
     // A review takes microseconds, so it runs on the worker thread that read it.
     fn judge(&self, review: &[u8], phase: Phase) -> impl Future<Output = Result<Verdict, Error>> + Send {
         let call = move |options: &Options| self.runtime.review(review, phase, options);
-        usher_cluster::decide(self.cluster.as_ref(), LOOKUP_TIMEOUT, self.options.clone(), call)
+        usher_cluster::decide_review(self.cluster.as_ref(), review, LOOKUP_TIMEOUT, &self.options, call)
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use usher_cluster::Cluster;
-use usher_runtime::Runtime;
-use usher_runtime::first_release::WATCHED;
-use usher_runtime::requirements::{Purpose, Reading};
+use usher_runtime::requirements::{AdmissionRequirements, Host, HostSetup, Purpose, Reading};
+use usher_runtime::{Footprint, Runtime};
 
 use crate::{Bundle, BundleObject, Metrics, Reloader, UnreadableBundle, Watches};
 
@@ -48,8 +47,11 @@ impl Keeper {
 
     /// See [`Reloader::follow_cluster`].
     pub fn follow_cluster(self, cluster: &Cluster) {
-        let watches =
-            Watches { collections: WATCHED.map(Into::into).into(), reading: Reading::of_first_release(Purpose::Watch) };
+        let (protected, owners, levels, warnings) = Default::default();
+        let footprint = Footprint { protected, owners, levels, cloudstack: false, warnings };
+        let setup = HostSetup { host: Host::Webhook, excluded_namespaces: Vec::new() };
+        let requirements = AdmissionRequirements::of_first_release(&footprint, &setup);
+        let watches = Watches::new(requirements, Reading::of_first_release(Purpose::Watch));
         self.reloader().follow_cluster(cluster, &watches);
     }
 

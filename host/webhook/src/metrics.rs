@@ -1,18 +1,24 @@
 //! Prometheus metrics.
 
-use std::time::Duration;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 use usher_runtime::{Error, Finding, Verdict};
 
-use crate::Readiness;
 use crate::routes::Route;
+use crate::{Readiness, lock};
 
 type Label = (&'static str, &'static str);
+
+/// Keeps the number of series bounded, however many namespaces come and go.
+const MAX_NAMESPACES: usize = 200;
 
 /// What was loaded anew.
 #[derive(Clone, Copy)]
@@ -20,6 +26,8 @@ pub(crate) enum Reload {
     Bundle,
     Certificate,
     Object,
+    Registration,
+    Status,
     Watch,
 }
 
@@ -29,6 +37,8 @@ impl Reload {
             Self::Bundle => "bundle",
             Self::Certificate => "certificate",
             Self::Object => "object",
+            Self::Registration => "registration",
+            Self::Status => "status",
             Self::Watch => "watch",
         }
     }
@@ -40,9 +50,20 @@ pub struct Metrics {
     latency: Family<[Label; 1], Histogram, fn() -> Histogram>,
     reviews: Family<[Label; 2], Counter>,
     findings: Family<[(&'static str, String); 2], Counter>,
+    by_namespace: Family<[(&'static str, String); 3], Counter>,
+    /// The namespaces that `by_namespace` names.
+    namespaces: Mutex<HashSet<String>>,
+    exemption_expiry: Family<[(&'static str, String); 1], Gauge>,
     reloads: Family<[Label; 2], Counter>,
     traps: Family<[Label; 1], Counter>,
     rejected: Family<[Label; 1], Counter>,
+    withheld_patches: Counter,
+    refused_objects: Gauge,
+    certificate_expiry: Gauge,
+    /// Set from `stale_since` at each scrape.
+    staleness: Family<[(&'static str, String); 1], Gauge>,
+    /// By resource. None while its watch works.
+    stale_since: Mutex<BTreeMap<String, Option<Instant>>>,
     /// Set from `readiness` at each scrape.
     ready: Gauge,
     readiness: Readiness,
@@ -63,13 +84,37 @@ impl Metrics {
             latency: Family::new_with_constructor(buckets),
             reviews: Family::default(),
             findings: Family::default(),
+            by_namespace: Family::default(),
+            namespaces: Mutex::default(),
+            exemption_expiry: Family::default(),
             reloads: Family::default(),
             traps: Family::default(),
             rejected: Family::default(),
+            withheld_patches: Counter::default(),
+            refused_objects: Gauge::default(),
+            certificate_expiry: Gauge::default(),
+            staleness: Family::default(),
+            stale_since: Mutex::default(),
             ready: Gauge::default(),
             readiness,
         };
-        let Self { registry, latency, reviews, findings, reloads, traps, rejected, ready, .. } = &mut metrics;
+        let Self {
+            registry,
+            latency,
+            reviews,
+            findings,
+            by_namespace,
+            exemption_expiry,
+            reloads,
+            traps,
+            rejected,
+            ready,
+            withheld_patches,
+            refused_objects,
+            certificate_expiry,
+            staleness,
+            ..
+        } = &mut metrics;
         registry.register("review_duration_seconds", "From a whole request to its answer, by route", latency.clone());
         registry.register(
             "reviews",
@@ -82,9 +127,32 @@ impl Metrics {
             "Reloads of the bundle, the certificate and watched objects, by result",
             reloads.clone(),
         );
+        registry.register("namespace_findings", "Findings by namespace, rule and severity", by_namespace.clone());
+        registry.register(
+            "exemption_expiry_timestamp_seconds",
+            "When the next exemption of a Policy expires",
+            exemption_expiry.clone(),
+        );
         registry.register("traps", "Calls that the module did not finish, by cause", traps.clone());
         registry.register("rejected_requests", "Requests that got no review, by reason", rejected.clone());
-        registry.register("ready", "1 once everything is loaded", ready.clone());
+        registry.register("ready", "1 while reviews are answered", ready.clone());
+        registry.register("withheld_patches", "Patches that were only reported", withheld_patches.clone());
+        registry.register(
+            "refused_objects",
+            "Stored Policies and presets whose latest spec is refused",
+            refused_objects.clone(),
+        );
+        registry.register(
+            "certificate_expiry_timestamp_seconds",
+            "When the serving certificate expires",
+            certificate_expiry.clone(),
+        );
+        registry.register(
+            "watch_staleness_seconds",
+            "For how long the watch of a resource has been failing; 0 while it works",
+            staleness.clone(),
+        );
+        registry.register("build", "The version of usher", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         metrics
     }
 
@@ -105,17 +173,41 @@ impl Metrics {
             .get_or_create(&[("route", route), ("verdict", if verdict.allowed { "allowed" } else { "denied" })])
             .inc();
         let count = |finding: &Finding, severity: &str| {
-            // The encoder escapes nothing, and another module could call its rules anything.
-            let rule = finding
-                .rule
-                .chars()
-                .filter(|letter| letter.is_ascii_alphanumeric() || *letter == '-')
-                .take(64)
-                .collect();
-            self.findings.get_or_create(&[("rule", rule), ("severity", severity.into())]).inc();
+            let [rule, severity] = [("rule", label_value(&finding.rule)), ("severity", severity.into())];
+            self.by_namespace
+                .get_or_create(&[
+                    ("namespace", self.namespace_label(&verdict.namespace)),
+                    rule.clone(),
+                    severity.clone(),
+                ])
+                .inc();
+            self.findings.get_or_create(&[rule, severity]).inc();
         };
         verdict.findings.iter().for_each(|finding| count(finding, if finding.denies() { "deny" } else { "warn" }));
         verdict.exempted.iter().for_each(|waived| count(&waived.finding, "exempted"));
+    }
+
+    /// The first namespaces with a finding keep their names, and the rest share one that no namespace can have.
+    fn namespace_label(&self, namespace: &str) -> String {
+        let (name, mut known) = (label_value(namespace), lock(&self.namespaces));
+        if known.len() < MAX_NAMESPACES {
+            known.insert(name.clone());
+        }
+        if known.contains(&name) { name } else { "(other)".into() }
+    }
+
+    pub(crate) fn allowed_validations(&self) -> u64 {
+        self.reviews
+            .get(&[("route", Route::Validate.label()), ("verdict", "allowed")])
+            .map_or(0, |counter| counter.get())
+    }
+
+    /// By the name of its Policy.
+    pub(crate) fn set_exemption_expiry(&self, next: &BTreeMap<String, jiff::Timestamp>) {
+        self.exemption_expiry.clear();
+        next.iter().for_each(|(policy, end)| {
+            _ = self.exemption_expiry.get_or_create(&[("policy", label_value(policy))]).set(end.as_second())
+        });
     }
 
     pub(crate) fn count_trap(&self, error: &Error) {
@@ -139,11 +231,61 @@ impl Metrics {
         self.rejected.get_or_create(&[("reason", reason)]).inc();
     }
 
+    pub(crate) fn count_withheld_patch(&self) {
+        self.withheld_patches.inc();
+    }
+
+    pub(crate) fn set_refused_objects(&self, count: usize) {
+        self.refused_objects.set(count.try_into().unwrap_or(i64::MAX));
+    }
+
+    pub(crate) fn set_certificate_expiry(&self, time: jiff::Timestamp) {
+        self.certificate_expiry.set(time.as_second());
+    }
+
+    pub(crate) fn set_stale_since(&self, resource: &str, since: Option<Instant>) {
+        lock(&self.stale_since).insert(label_value(resource), since);
+    }
+
     pub(crate) fn encode(&self) -> String {
+        for (resource, since) in &*lock(&self.stale_since) {
+            // Rounded up, so that 0 always means that the watch works.
+            let seconds = since.map_or(0, |since| since.elapsed().as_secs_f64().ceil() as i64);
+            self.staleness.get_or_create(&[("resource", resource.clone())]).set(seconds);
+        }
         self.ready.set(self.readiness.is_ready().into());
         let mut text = String::new();
         // Writing to a string cannot fail.
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         text
+    }
+}
+
+/// The encoder escapes nothing, and another module could call its rules and resources anything.
+fn label_value(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_ascii_alphanumeric() || "-.".contains(*letter)).take(64).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::fixtures::denying;
+
+    #[test]
+    fn only_so_many_namespaces_get_series_of_their_own() {
+        let metrics = Metrics::default();
+        for index in (0..MAX_NAMESPACES + 50).chain([0]) {
+            metrics.count_review(
+                Route::Validate,
+                &Verdict { namespace: format!("n{index}"), ..denying() },
+                Duration::ZERO,
+            );
+        }
+        let text = metrics.encode();
+        assert_eq!(text.matches("usher_namespace_findings_total{").count(), MAX_NAMESPACES + 1);
+        assert!(
+            text.contains(r#"{namespace="n0",rule="some-rule",severity="deny"} 2"#)
+                && text.contains(r#"{namespace="(other)",rule="some-rule",severity="deny"} 50"#)
+        );
     }
 }

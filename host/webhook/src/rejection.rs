@@ -10,8 +10,8 @@ use crate::body::MAX_BODY_BYTES;
 pub(crate) enum Rejection {
     #[error("a client certificate is required")]
     NoClientCertificate,
-    #[error("usher has not read the cluster yet; retry")]
-    NotReady,
+    #[error("usher is not ready: {0}; retry")]
+    NotReady(String),
     #[error("usher is overloaded; retry")]
     Overloaded,
     #[error("a review may have up to {} MiB", MAX_BODY_BYTES >> 20)]
@@ -31,7 +31,7 @@ impl Rejection {
     pub(crate) fn status(&self) -> StatusCode {
         match self {
             Self::NoClientCertificate => StatusCode::FORBIDDEN,
-            Self::NotReady => StatusCode::SERVICE_UNAVAILABLE,
+            Self::NotReady(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Overloaded => StatusCode::TOO_MANY_REQUESTS,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TimedOut => StatusCode::REQUEST_TIMEOUT,
@@ -44,7 +44,7 @@ impl Rejection {
     pub(crate) fn reason(&self) -> &'static str {
         match self {
             Self::NoClientCertificate => "certificate",
-            Self::NotReady => "not-ready",
+            Self::NotReady(_) => "not-ready",
             Self::Overloaded => "overload",
             Self::TooLarge => "size",
             Self::TimedOut => "slow",

@@ -1,6 +1,5 @@
 //! From an HTTP request to its response.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -14,8 +13,9 @@ use tokio::sync::Semaphore;
 use usher_runtime::{Error, Phase, Verdict};
 
 use crate::body::BodyReader;
-use crate::denial_log::log_denial;
+use crate::denial_log::{WarningLog, log_denial, log_withheld_patch};
 use crate::rejection::Rejection;
+use crate::report_only::{judge_as_if_patched, withhold_patch};
 use crate::{Judge, Metrics, Readiness, Settings, admission_review};
 
 /// A route that takes reviews.
@@ -51,10 +51,12 @@ pub(crate) enum Client {
 pub(crate) struct Routes<J> {
     pub(crate) settings: Settings,
     pub(crate) metrics: Arc<Metrics>,
+    pub(crate) is_report_only: bool,
     readiness: Readiness,
     judge: J,
     review_slots: Semaphore,
     bodies: BodyReader,
+    warnings: WarningLog,
     is_draining: AtomicBool,
 }
 
@@ -76,8 +78,10 @@ impl<J: Judge> Routes<J> {
             readiness: metrics.readiness().clone(),
             settings,
             metrics,
+            is_report_only: false,
             judge,
             bodies: BodyReader::new(),
+            warnings: WarningLog::default(),
             is_draining: AtomicBool::new(false),
         }
     }
@@ -90,18 +94,12 @@ impl<J: Judge> Routes<J> {
         self.is_draining.load(Ordering::Relaxed)
     }
 
-    pub(crate) async fn respond(
-        &self,
-        request: Request<Incoming>,
-        client: Client,
-    ) -> Result<Response<Full<Bytes>>, Infallible> {
+    pub(crate) async fn respond(&self, request: Request<Incoming>, client: Client) -> Response<Full<Bytes>> {
         let mut response = match (request.method(), request.uri().path()) {
             (&Method::POST, "/mutate") => self.review(request, Route::Mutate, client).await,
             (&Method::POST, "/validate") => self.review(request, Route::Validate, client).await,
-            (&Method::GET, "/readyz") if self.is_draining() || !self.readiness.is_ready() => {
-                plain(StatusCode::SERVICE_UNAVAILABLE, "not ready\n")
-            }
-            (&Method::GET, "/healthz" | "/readyz") => plain(StatusCode::OK, "ok\n"),
+            (&Method::GET, "/readyz") => self.readiness_probe(),
+            (&Method::GET, "/healthz") => plain(StatusCode::OK, "ok\n"),
             (&Method::GET, "/metrics") => response(
                 StatusCode::OK,
                 "application/openmetrics-text; version=1.0.0; charset=utf-8",
@@ -115,7 +113,14 @@ impl<J: Judge> Routes<J> {
         if self.is_draining() {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        Ok(response)
+        response
+    }
+
+    fn readiness_probe(&self) -> Response<Full<Bytes>> {
+        match if self.is_draining() { Some("it is shutting down".into()) } else { self.readiness.obstacle() } {
+            Some(reason) => plain(StatusCode::SERVICE_UNAVAILABLE, format!("not ready: {reason}\n")),
+            None => plain(StatusCode::OK, "ok\n"),
+        }
     }
 
     async fn review(&self, request: Request<Incoming>, route: Route, client: Client) -> Response<Full<Bytes>> {
@@ -136,23 +141,38 @@ impl<J: Judge> Routes<J> {
         if self.settings.tls.client_ca.is_some() && client == Client::Anonymous {
             return Err(Rejection::NoClientCertificate);
         }
-        if !self.readiness.is_ready() {
-            return Err(Rejection::NotReady);
-        }
         let review = self.bodies.read(body).await?;
+        if let Some(reason) = self.readiness.obstacle() {
+            return Err(Rejection::NotReady(reason));
+        }
         // Taken only now, so that slow senders cannot use up the slots.
         let _slot = self.review_slots.try_acquire().map_err(|_| Rejection::Overloaded)?;
         let started = Instant::now();
-        let mut verdict = self.judge.judge(&review.bytes, route.phase()).await.map_err(|error| self.reject(error))?;
+        let judged = if self.is_report_only {
+            // Boxed, so that the future of every other review stays small.
+            Box::pin(judge_as_if_patched(&self.judge, &review.bytes, route.phase())).await
+        } else {
+            self.judge.judge(&review.bytes, route.phase()).await
+        };
+        let mut verdict = judged.map_err(|error| self.reject(error))?;
         self.metrics.count_review(route, &verdict, started.elapsed());
         if !verdict.allowed {
             log_denial(&review.bytes, &verdict, &self.settings);
+        } else if !verdict.findings.is_empty() {
+            self.warnings.log(&review.bytes, &verdict);
         }
         if self.settings.audit
             && let Some(denials) = verdict.message.take()
         {
             verdict.allowed = true;
             verdict.warnings.extend(denials.lines().map(|line| format!("would be denied: {line}")));
+        }
+        if self.is_report_only {
+            let changes = withhold_patch(&mut verdict);
+            if !changes.is_empty() {
+                self.metrics.count_withheld_patch();
+                log_withheld_patch(&review.bytes, &verdict, &changes);
+            }
         }
         // From these namespaces only presets are sent here.
         if route == Route::Validate && self.settings.excluded_namespaces.contains(&verdict.namespace) {

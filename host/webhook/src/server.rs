@@ -1,9 +1,11 @@
 //! Accepts connections, and drains them at the end.
 
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hyper::server::conn::http1;
@@ -11,16 +13,18 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustls::ServerConfig;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tracing::{error, info};
 
+use crate::connections::{Connections, Slot};
 use crate::routes::{Client, Routes};
 use crate::timeout_stream::{REQUEST_TIMEOUT, TimeoutStream};
 use crate::{Judge, Metrics, TlsFiles, logging};
 
-const MAX_CONNECTIONS: u32 = 4096;
+/// See [`Server::set_max_connections`].
+pub const DEFAULT_MAX_CONNECTIONS: usize = 4096;
 
 /// How long a connection may still start a request once the listener has closed.
 const GRACE_PERIOD: Duration = Duration::from_secs(1);
@@ -63,9 +67,8 @@ pub struct Settings {
 pub struct Server<J> {
     listener: TcpListener,
     tls: watch::Receiver<Arc<ServerConfig>>,
-    routes: Arc<Routes<J>>,
-    connections: Arc<Semaphore>,
-    is_closed: watch::Sender<bool>,
+    routes: Routes<J>,
+    max_connections: usize,
 }
 
 impl<J: Judge> Server<J> {
@@ -75,16 +78,42 @@ impl<J: Judge> Server<J> {
     pub async fn bind(settings: Settings, judge: J, metrics: Arc<Metrics>) -> Result<Self, Error> {
         logging::init();
         let tls = settings.tls.clone().follow(metrics.clone())?;
+        Self::listen(settings, tls, judge, metrics).await
+    }
+
+    /// As [`Server::bind`], with the certificate from [`RegistrationKeeper::key_pair`](crate::RegistrationKeeper::key_pair).
+    pub async fn bind_with(
+        settings: Settings,
+        key_pair: watch::Receiver<Option<usher_install::KeyPairPem>>,
+        judge: J,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, Error> {
+        logging::init();
+        let tls = settings.tls.clone().follow_pairs(key_pair, metrics.clone())?;
+        Self::listen(settings, tls, judge, metrics).await
+    }
+
+    async fn listen(
+        settings: Settings,
+        tls: watch::Receiver<Arc<ServerConfig>>,
+        judge: J,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, Error> {
         let listener =
             TcpListener::bind(&settings.listen).await.map_err(|cause| Error::Listen(settings.listen.clone(), cause))?;
-        let connections = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
-        Ok(Self {
-            listener,
-            tls,
-            routes: Arc::new(Routes::new(settings, judge, metrics)),
-            connections,
-            is_closed: watch::Sender::new(false),
-        })
+        let routes = Routes::new(settings, judge, metrics);
+        Ok(Self { listener, tls, routes, max_connections: DEFAULT_MAX_CONNECTIONS })
+    }
+
+    /// Makes it neither patch nor deny. What it would do is logged, counted and returned as a warning.
+    pub fn set_report_only(&mut self) {
+        self.routes.settings.audit = true;
+        self.routes.is_report_only = true;
+    }
+
+    /// Beyond this many, each new connection closes the one that was used least recently.
+    pub fn set_max_connections(&mut self, count: usize) {
+        self.max_connections = count;
     }
 
     /// Where it listens, with the port filled in.
@@ -94,64 +123,114 @@ impl<J: Judge> Server<J> {
 
     /// Serves until `stop`, then answers every request that it has accepted.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        info!(address = self.address().map(tracing::field::display), audit = self.routes.settings.audit, "listening");
-        self.accept_until(stop).await;
+        let address = self.address().map(tracing::field::display);
+        let Self { listener, tls, routes, max_connections } = self;
+        info!(address, audit = routes.settings.audit, reportOnly = routes.is_report_only, "listening");
+        let (routes, is_closed) = (Arc::new(routes), watch::Sender::new(false));
+        let acceptor = Acceptor { tls, routes, max_connections, connections: Arc::default(), is_closed };
+        acceptor.accept_until(&listener, stop).await;
         info!("draining");
-        self.routes.start_draining();
+        acceptor.routes.start_draining();
         // Even with no delay, this takes in the connections that the kernel has queued.
-        self.accept_until(sleep(self.routes.settings.shutdown_delay.max(Duration::from_millis(50)))).await;
-        drop(self.listener);
-        self.is_closed.send_replace(true);
-        let drained = timeout(GRACE_PERIOD + 2 * REQUEST_TIMEOUT, self.connections.acquire_many(MAX_CONNECTIONS)).await;
+        let delay = acceptor.routes.settings.shutdown_delay.max(Duration::from_millis(50));
+        acceptor.accept_until(&listener, sleep(delay)).await;
+        drop(listener);
+        acceptor.is_closed.send_replace(true);
+        let drained = timeout(GRACE_PERIOD + 2 * REQUEST_TIMEOUT, acceptor.is_closed.closed()).await;
         info!(drained = drained.is_ok(), "stopped");
     }
+}
 
-    async fn accept_until(&self, end: impl Future<Output = ()>) {
+struct Acceptor<J> {
+    tls: watch::Receiver<Arc<ServerConfig>>,
+    routes: Arc<Routes<J>>,
+    max_connections: usize,
+    connections: Arc<Connections>,
+    /// Whether the listener has closed. Each connection holds a receiver to its end.
+    is_closed: watch::Sender<bool>,
+}
+
+impl<J: Judge> Acceptor<J> {
+    async fn accept_until(&self, listener: &TcpListener, end: impl Future<Output = ()>) {
         let mut end = pin!(end);
         loop {
             let accepted = tokio::select! {
                 () = &mut end => return,
-                accepted = self.listener.accept() => accepted,
+                accepted = listener.accept() => accepted,
             };
-            match (accepted, self.connections.clone().try_acquire_owned()) {
-                (Ok((stream, _)), Ok(permit)) => drop(tokio::spawn(self.connection(stream, permit))),
-                (Ok(_), Err(_)) => self.routes.metrics.count_rejection("connections"),
-                // Most likely out of file descriptors, which only time cures.
-                (Err(cause), _) => {
+            match accepted {
+                Ok((stream, _)) => self.start(stream),
+                // Most likely out of file descriptors, which is a limit on connections too.
+                Err(cause) => {
                     error!(%cause, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
+                    self.make_room();
+                    sleep(Duration::from_millis(10)).await;
                 }
             }
         }
     }
 
-    fn connection(&self, stream: TcpStream, permit: OwnedSemaphorePermit) -> impl Future<Output = ()> + use<J> {
-        let acceptor = TlsAcceptor::from(self.tls.borrow().clone());
-        let routes = self.routes.clone();
-        let mut is_closed = self.is_closed.subscribe();
-        async move {
-            let _permit = permit;
-            // It fails only on a socket that is gone, and then the handshake does too.
-            let _ = stream.set_nodelay(true);
-            let Ok(Ok(stream)) = timeout(REQUEST_TIMEOUT, acceptor.accept(stream)).await else {
-                return routes.metrics.count_rejection("handshake");
-            };
-            let (_socket, session) = stream.get_ref();
-            let client = if session.peer_certificates().is_some() { Client::Authenticated } else { Client::Anonymous };
-            let service = service_fn(|request| routes.respond(request, client));
-            let mut serving = pin!(
-                http1::Builder::new().writev(false).serve_connection(TokioIo::new(TimeoutStream::new(stream)), service)
-            );
-            let grace_period = async {
-                drop(is_closed.wait_for(|is_closed| *is_closed).await);
-                sleep(GRACE_PERIOD).await;
-            };
-            tokio::select! {
-                _ = &mut serving => return,
-                () = grace_period => serving.as_mut().graceful_shutdown(),
-            }
-            // An error here means that the peer went away.
-            let _ = serving.await;
+    fn make_room(&self) {
+        if self.connections.evict_least_recently_used() {
+            self.routes.metrics.count_rejection("connections");
         }
+    }
+
+    fn start(&self, stream: TcpStream) {
+        if self.connections.count() >= self.max_connections {
+            self.make_room();
+        }
+        let (slot, mut is_closed) = (self.connections.add(), self.is_closed.subscribe());
+        let (tls, routes) = (TlsAcceptor::from(self.tls.borrow().clone()), self.routes.clone());
+        tokio::spawn(async move {
+            tokio::select! {
+                () = serve(stream, tls, &routes, &slot, &mut is_closed) => {}
+                () = slot.evicted() => {}
+            }
+        });
+    }
+}
+
+async fn serve<J: Judge>(
+    stream: TcpStream,
+    tls: TlsAcceptor,
+    routes: &Routes<J>,
+    slot: &Slot,
+    is_closed: &mut watch::Receiver<bool>,
+) {
+    // It fails only on a socket that is gone, and then the handshake does too.
+    let _ = stream.set_nodelay(true);
+    let Ok(Ok(mut stream)) = timeout(REQUEST_TIMEOUT, tls.accept(stream)).await else {
+        return routes.metrics.count_rejection("handshake");
+    };
+    let (_socket, session) = stream.get_ref();
+    let client = if session.peer_certificates().is_some() { Client::Authenticated } else { Client::Anonymous };
+    let was_turned_away = AtomicBool::new(false);
+    let service = service_fn(|request| async {
+        slot.mark_used();
+        let response = routes.respond(request, client).await;
+        was_turned_away.store(response.status().is_client_error(), Ordering::Relaxed);
+        Ok::<_, Infallible>(response)
+    });
+    {
+        let io = TokioIo::new(TimeoutStream::new(&mut stream));
+        let mut serving = pin!(http1::Builder::new().writev(false).serve_connection(io, service));
+        let grace_period = async {
+            drop(is_closed.wait_for(|is_closed| *is_closed).await);
+            sleep(GRACE_PERIOD).await;
+        };
+        // An error of the connection means that the peer went away.
+        tokio::select! {
+            _ = &mut serving => {}
+            () = grace_period => {
+                serving.as_mut().graceful_shutdown();
+                let _ = serving.await;
+            }
+        }
+    }
+    // Closing under an upload resets the connection, and the peer would never read why it was turned away.
+    if was_turned_away.load(Ordering::Relaxed) {
+        let (mut socket, _session) = stream.into_inner();
+        let _ = timeout(REQUEST_TIMEOUT, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await;
     }
 }

@@ -11,7 +11,10 @@ use rustls::{RootCertStore, ServerConfig};
 use tokio::sync::watch;
 use tracing::{error, info, warn};
 
+use usher_install::KeyPairPem;
+
 use crate::metrics::Reload;
+use crate::validity::Validity;
 use crate::{Error, Metrics};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -54,6 +57,17 @@ impl TlsFiles {
         })
     }
 
+    /// Fails if the certificate has expired.
+    fn validity(&self, pem: &Pem) -> Result<Validity, Error> {
+        let chain = certificates(&pem.certificate, &self.certificate)?;
+        let validity = chain.first().and_then(Validity::of);
+        let validity = validity.ok_or_else(|| unusable(&self.certificate, "its first certificate is malformed"))?;
+        if validity.has_ended() {
+            return Err(unusable(&self.certificate, format_args!("it expired at {}", validity.not_after)));
+        }
+        Ok(validity)
+    }
+
     fn configure(&self, pem: &Pem) -> Result<Arc<ServerConfig>, Error> {
         #[allow(
             deprecated,
@@ -85,25 +99,74 @@ impl TlsFiles {
         Ok(config.into())
     }
 
+    /// As [`TlsFiles::follow`], for a certificate that is not in files. Only `client_ca` is read, with each new pair.
+    pub(crate) fn follow_pairs(
+        self,
+        mut pairs: watch::Receiver<Option<KeyPairPem>>,
+        metrics: Arc<Metrics>,
+    ) -> Result<watch::Receiver<Arc<ServerConfig>>, Error> {
+        let load = move |pair: Option<KeyPairPem>| {
+            let pair = pair.ok_or_else(|| unusable(&self.certificate, "there is no certificate yet"))?;
+            let client_ca = self
+                .client_ca
+                .as_ref()
+                .map(|path| std::fs::read(path).map_err(|cause| unusable(path, cause)))
+                .transpose()?;
+            let pem = Pem { certificate: pair.certificate.into(), key: pair.key.into(), client_ca };
+            Ok::<_, Error>((self.configure(&pem)?, self.validity(&pem)?.not_after))
+        };
+        let mut served = pairs.borrow_and_update().clone();
+        let (config, end) = load(served.clone())?;
+        metrics.set_certificate_expiry(end);
+        let (sender, receiver) = watch::channel(config);
+        tokio::spawn(async move {
+            while let Ok(pair) = pairs.wait_for(|pair| *pair != served).await.map(|pair| pair.clone()) {
+                match load(pair.clone()) {
+                    Ok((config, end)) => {
+                        sender.send_replace(config);
+                        metrics.set_certificate_expiry(end);
+                        metrics.count_reload(Reload::Certificate);
+                        info!("certificate reloaded");
+                    }
+                    Err(cause) => {
+                        metrics.count_failed_reload(Reload::Certificate);
+                        error!(%cause, "certificate not reloaded; the old one stays");
+                    }
+                }
+                served = pair;
+            }
+        });
+        Ok(receiver)
+    }
+
     /// The current configuration. It follows the files for as long as the receiver lives.
     pub(crate) fn follow(self, metrics: Arc<Metrics>) -> Result<watch::Receiver<Arc<ServerConfig>>, Error> {
         let first = self.read()?;
+        metrics.set_certificate_expiry(self.validity(&first)?.not_after);
         let (sender, receiver) = watch::channel(self.configure(&first)?);
         let mut seen = Ok(first);
+        // Set while the files hold a certificate whose time has not come.
+        let mut early = None;
         tokio::spawn(async move {
             while !sender.is_closed() {
                 tokio::time::sleep(POLL_INTERVAL).await;
                 let now = self.read().map_err(|error| error.to_string());
-                if now == seen {
+                if now == seen && !early.is_some_and(Validity::has_begun) {
                     continue;
                 }
-                let config = match &now {
-                    Ok(pem) => self.configure(pem).map_err(|error| error.to_string()),
-                    Err(cause) => Err(cause.clone()),
-                };
-                match config {
-                    Ok(config) => {
-                        sender.send_replace(config);
+                early = None;
+                let loaded = now.as_ref().map_err(String::clone).and_then(|pem| {
+                    let validity = self.validity(pem).map_err(|error| error.to_string())?;
+                    if !validity.has_begun() {
+                        early = Some(validity);
+                        return Err(format!("the new one is valid only from {}", validity.not_before));
+                    }
+                    sender.send_replace(self.configure(pem).map_err(|error| error.to_string())?);
+                    Ok(validity)
+                });
+                match loaded {
+                    Ok(validity) => {
+                        metrics.set_certificate_expiry(validity.not_after);
                         metrics.count_reload(Reload::Certificate);
                         info!("certificate reloaded");
                     }

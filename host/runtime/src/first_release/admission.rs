@@ -5,7 +5,7 @@ use super::resources::{
     POLICIES, PRIORITY_CLASSES, Resource, SECRETS, WATCHED, WORKLOADS,
 };
 use crate::requirements::Operation::{Create, Delete, Update};
-use crate::requirements::{AdmissionRequirements, Deployment, Host, MatchCondition, Operation, Webhook};
+use crate::requirements::{AdmissionRequirements, Host, HostSetup, MatchCondition, Operation, Webhook};
 use crate::{Collection, Footprint, Level, Phase};
 
 /// With usher down, a terminating object must still be able to go.
@@ -22,7 +22,7 @@ const OWNERS_CHANGE: &str = "object.metadata.?ownerReferences.orValue([]) != \
 
 impl AdmissionRequirements {
     /// What the first release's hosts did for a module with this footprint.
-    pub fn of_first_release(footprint: &Footprint, deployment: &Deployment) -> Self {
+    pub fn of_first_release(footprint: &Footprint, setup: &HostSetup) -> Self {
         let mut webhooks = Vec::from(pod_webhooks(footprint, Phase::Mutate));
         webhooks.extend(pod_webhooks(footprint, Phase::Validate));
         webhooks.extend(other_webhooks(footprint));
@@ -38,14 +38,30 @@ impl AdmissionRequirements {
 
         // Asking who may do what changes nothing, and a Policy can turn owner-permission on at any time.
         let access_reviews = true;
-        match deployment.host {
+        match setup.host {
             Host::Webhook => {
                 let (gets, lists) = (read_by_name(footprint), listed(footprint));
-                Self { webhooks, watches: collections(WATCHED), gets, lists, access_reviews, warnings }
+                Self {
+                    webhooks,
+                    watches: collections(WATCHED),
+                    gets,
+                    lists,
+                    access_reviews,
+                    warnings,
+                    needs_cluster: None,
+                }
             }
-            Host::Kubewarden => {
+            Host::Kubewarden(_) => {
                 let granted = granted_by_kubewarden(footprint);
-                Self { webhooks, watches: Vec::new(), gets: granted.clone(), lists: granted, access_reviews, warnings }
+                Self {
+                    webhooks,
+                    watches: Vec::new(),
+                    gets: granted.clone(),
+                    lists: granted,
+                    access_reviews,
+                    warnings,
+                    needs_cluster: None,
+                }
             }
         }
     }
@@ -91,6 +107,7 @@ fn webhook(name: &str, operations: &[Operation], resources: Vec<Collection>) -> 
         conditions: Vec::new(),
         may_fail_open: false,
         all_namespaces: false,
+        background_audit: false,
     }
 }
 

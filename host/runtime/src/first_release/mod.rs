@@ -4,8 +4,12 @@
 //! workload kinds or a pod's fields. A new rule or kind belongs in the module, never here.
 
 mod admission;
+mod placement;
 mod reading;
+
 mod resources;
+
+pub(crate) use placement::forecast;
 
 pub use resources::{Resource, WATCHED};
 

@@ -21,7 +21,7 @@ impl Reading {
         let resources: &[&[Resource]] = match purpose {
             Purpose::Watch => &[&WATCHED],
             Purpose::Lookup => &[&[PODS, PRIORITY_CLASSES]],
-            Purpose::Admission => &[&[RESOURCE_QUOTAS, CRDS], &WATCHED],
+            Purpose::Admission | Purpose::Comparison | Purpose::Audit => &[&[RESOURCE_QUOTAS, CRDS], &WATCHED],
             Purpose::Placement => &[&[PODS, LIMIT_RANGES, NODES, DISRUPTION_BUDGETS], &WATCHED],
             Purpose::Snapshot => &[
                 &[PODS, NODES, PERSISTENT_VOLUMES, RESOURCE_QUOTAS],

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tracing::{error, info};
-use usher_runtime::Origin;
 
 use super::Reloader;
-use crate::logging;
 use crate::metrics::Reload;
+use crate::{lock, logging};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -97,10 +96,8 @@ impl<B: Bundle> BundlePoller<B> {
 /// The number of objects loaded, or the errors to log.
 fn replace(reloader: &Reloader, objects: Vec<BundleObject>, default_namespace: &str) -> Result<usize, Value> {
     let (locations, json): (Vec<_>, Vec<_>) = objects.into_iter().map(|object| (object.location, object.json)).unzip();
-    let reports = reloader
-        .runtime
-        .replace(Origin::Bundle, default_namespace, json)
-        .map_err(|error| json!([error.to_string()]))?;
+    let reports =
+        lock(&reloader.stored).replace_bundle(default_namespace, json).map_err(|error| json!([error.to_string()]))?;
     let errors: Vec<_> = reports
         .iter()
         .filter(|report| report.refused())

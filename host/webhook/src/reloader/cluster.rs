@@ -1,23 +1,33 @@
-//! Loads what the watches report.
+//! Loads what the watches report, and keeps the replica ready for just as long as it has all of it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
 use tokio::sync::mpsc;
-use tracing::{error, info, warn};
+use tokio::time::timeout;
+use tracing::error;
 use usher_cluster::WatchEvent;
-use usher_runtime::requirements::{Deployment, GroupKind, Host, Purpose, Reading};
-use usher_runtime::{Collection, Error, ObjectKey, Origin, Runtime};
+use usher_runtime::requirements::{AdmissionRequirements, GroupKind, Host, HostSetup, Purpose, Reading};
+use usher_runtime::{Collection, Error, LoadReport, ObjectKey, Origin, Runtime};
 
 use super::Reloader;
-use crate::logging;
+use super::freshness::Freshness;
 use crate::metrics::Reload;
+use crate::{lock, logging};
+
+/// How often staleness is looked at while no watch reports anything.
+const TICK: Duration = Duration::from_millis(500);
+
+/// A call that fails costs an instance, and a new one has to load everything.
+const RETRY: Duration = Duration::from_secs(3);
 
 /// What to watch for a module.
 #[derive(Clone, Debug)]
 pub struct Watches {
     /// Which kinds.
     pub collections: Vec<Collection>,
+    /// Those among them that configure the module, and have a status.
+    pub own_kinds: Vec<Collection>,
     /// What to keep of their objects.
     pub reading: Reading,
 }
@@ -26,173 +36,140 @@ impl Watches {
     /// Asks the module. Do so before loading a bundle: one that protects a custom kind can be enforced
     /// without that kind's definition, but its requirements cannot be told.
     pub fn required_by(runtime: &Runtime, excluded_namespaces: &[String]) -> Result<Self, Error> {
-        let deployment = Deployment { host: Host::Webhook, excluded_namespaces: excluded_namespaces.into() };
-        Ok(Self {
-            collections: runtime.admission_requirements(&deployment)?.watches,
-            reading: runtime.reads(Purpose::Watch)?,
-        })
+        let setup = HostSetup { host: Host::Webhook, excluded_namespaces: excluded_namespaces.into() };
+        Ok(Self::new(runtime.admission_requirements(&setup)?, runtime.reads(Purpose::Watch)?))
+    }
+
+    pub(crate) fn new(requirements: AdmissionRequirements, reading: Reading) -> Self {
+        Self { own_kinds: requirements.own_kinds(), collections: requirements.watches, reading }
     }
 }
 
-/// Why a change was not applied, as it is logged.
-#[derive(PartialEq)]
-enum LoadError {
-    /// The module's rules refuse the object: it is invalid, or contradicts another.
-    Refused { denials: Value },
-    /// The call ran out of time or memory, or trapped.
-    Failed { cause: String },
-}
+/// The latest version of an object, or None if it is gone.
+type Version = Option<Vec<u8>>;
 
-impl From<Error> for LoadError {
-    fn from(error: Error) -> Self {
-        Self::Failed { cause: error.to_string() }
-    }
-}
-
-/// The latest version of an object, which the module does not have.
-struct Unloaded {
-    key: ObjectKey,
-    json: Vec<u8>,
-    error: LoadError,
-}
-
-impl Unloaded {
-    /// A refusal costs microseconds to repeat. A failed call can cost seconds and an instance, so changes
-    /// of other kinds do not bring it about.
-    fn is_worth_retrying(&self, changed: &GroupKind) -> bool {
-        match self.error {
-            LoadError::Refused { .. } => true,
-            LoadError::Failed { .. } => kind_of(&self.key) == *changed,
-        }
-    }
-}
-
-fn kind_of(key: &ObjectKey) -> GroupKind {
-    GroupKind::of(&key.api_version, &key.kind)
+/// The changes that the module does not have, since a call ran out of memory or time.
+struct Backlog {
+    changes: HashMap<ObjectKey, Version>,
+    cause: String,
+    failed_at: Instant,
 }
 
 pub(super) struct ClusterSync {
     reloader: Reloader,
-    /// The watches that have yet to deliver their first listing.
-    unsynced: HashSet<Collection>,
-    /// The kinds whose watch has failed, and has delivered nothing since.
-    interrupted: HashSet<GroupKind>,
-    /// In the order of arrival. One that contradicts another becomes valid when that one changes.
-    unloaded: Vec<Unloaded>,
+    own_kinds: Vec<Collection>,
+    freshness: Freshness,
+    backlog: Option<Backlog>,
 }
 
 impl ClusterSync {
-    pub(super) fn new(reloader: Reloader, watches: &[Collection]) -> Self {
-        let unsynced = watches.iter().cloned().collect();
-        Self { reloader, unsynced, interrupted: HashSet::new(), unloaded: Vec::new() }
+    pub(super) fn new(reloader: Reloader, watches: &Watches) -> Self {
+        let freshness = Freshness::new(&watches.collections, reloader.metrics.clone());
+        Self { reloader, own_kinds: watches.own_kinds.clone(), freshness, backlog: None }
     }
 
-    pub(super) fn run(mut self, mut events: mpsc::Receiver<WatchEvent>) {
-        if self.unsynced.is_empty() {
-            self.reloader.become_ready();
-        }
-        while let Some(event) = events.blocking_recv() {
-            match event {
-                WatchEvent::Put { key, json } => self.put(key, json),
-                WatchEvent::Removed(key) => self.remove(&key),
-                WatchEvent::Synced(collection) => self.synced(&collection),
-                WatchEvent::Interrupted { collection, cause } => self.interrupted(&collection, &cause),
-            }
-        }
-    }
-
-    fn put(&mut self, key: ObjectKey, json: Vec<u8>) {
-        self.note_event(&key);
-        match self.load(&key, &json) {
-            Ok(()) => self.applied(&key),
-            Err(error) => {
-                self.report(&key, &error);
-                self.unloaded.push(Unloaded { key, json, error });
-            }
-        }
-    }
-
-    fn remove(&mut self, key: &ObjectKey) {
-        self.note_event(key);
-        match self.reloader.runtime.remove(Origin::Cluster, key.clone()) {
-            Ok(()) => self.applied(key),
-            Err(error) => self.report(key, &error.into()),
-        }
-    }
-
-    fn synced(&mut self, collection: &Collection) {
-        self.interrupted.remove(&collection.group_kind());
-        if self.unsynced.remove(collection) && self.unsynced.is_empty() {
-            self.retry(|_| true);
-            self.reloader.become_ready();
-        }
-    }
-
-    fn interrupted(&mut self, collection: &Collection, cause: &str) {
-        self.reloader.metrics.count_failed_reload(Reload::Watch);
-        if self.interrupted.insert(collection.group_kind()) {
-            warn!(kind = collection.kind, cause, "watch interrupted; retrying");
-        }
-    }
-
-    /// The object's watch works, and its earlier versions are out of date.
-    fn note_event(&mut self, key: &ObjectKey) {
-        self.interrupted.remove(&kind_of(key));
-        self.unloaded.retain(|object| object.key != *key);
-    }
-
-    fn applied(&mut self, key: &ObjectKey) {
-        self.reloader.metrics.count_reload(Reload::Object);
-        // The first listings bring every object as a change, so one retry at their end stands for all.
-        if self.unsynced.is_empty() {
-            let changed = kind_of(key);
-            self.retry(|object| object.is_worth_retrying(&changed));
-        }
-        self.reloader.announce_change();
-    }
-
-    /// Only a new outcome is logged and counted, so an invalid object does not fill the log.
-    fn retry(&mut self, is_due: impl Fn(&Unloaded) -> bool) {
-        loop {
-            let before = self.unloaded.len();
-            for object in std::mem::take(&mut self.unloaded) {
-                if !is_due(&object) {
-                    self.unloaded.push(object);
-                    continue;
-                }
-                match self.load(&object.key, &object.json) {
-                    Ok(()) => {
-                        self.reloader.metrics.count_reload(Reload::Object);
-                        info!(object = %object.key, "object loaded on a retry");
-                    }
-                    Err(error) => {
-                        if error != object.error {
-                            self.report(&object.key, &error);
-                        }
-                        self.unloaded.push(Unloaded { error, ..object });
-                    }
+    /// Loading blocks, so it gets a thread. A task passes it the events, and None when there is none for a while.
+    pub(super) fn spawn(mut self, mut events: mpsc::Receiver<WatchEvent>) {
+        let (sender, mut receiver) = mpsc::channel(events.max_capacity());
+        tokio::spawn(async move {
+            while let Some(event) = timeout(TICK, events.recv()).await.map_or(Some(None), |event| event.map(Some)) {
+                if sender.send(event).await.is_err() {
+                    return;
                 }
             }
-            // An object that got in may have replaced a version that kept another out.
-            if self.unloaded.len() == before {
+        });
+        std::thread::spawn(move || {
+            self.update_readiness();
+            while let Some(event) = receiver.blocking_recv() {
+                event.into_iter().for_each(|event| self.handle(event));
+                self.retry_backlog();
+                self.update_readiness();
+            }
+        });
+    }
+
+    fn handle(&mut self, event: WatchEvent) {
+        match event {
+            WatchEvent::Put { key, json } => self.change(key, Some(json)),
+            WatchEvent::Removed(key) => self.change(key, None),
+            WatchEvent::Synced(collection) => self.freshness.note_synced(&collection),
+            WatchEvent::Interrupted { collection, cause } => self.freshness.note_interrupted(&collection, cause),
+        }
+    }
+
+    fn change(&mut self, key: ObjectKey, version: Version) {
+        if let Some(backlog) = &mut self.backlog {
+            backlog.changes.insert(key, version);
+            return;
+        }
+        // The second try has a new instance, whose memory is not fragmented.
+        if let Err(error) = self.apply(&key, version.as_deref()).or_else(|_| self.apply(&key, version.as_deref())) {
+            self.reloader.metrics.count_failed_reload(Reload::Object);
+            error!(object = %key, cause = %error, "object not loaded; retrying");
+            let changes = HashMap::from([(key, version)]);
+            self.backlog = Some(Backlog { changes, cause: error.to_string(), failed_at: Instant::now() });
+        }
+    }
+
+    fn retry_backlog(&mut self) {
+        let Some(mut backlog) = self.backlog.take_if(|backlog| backlog.failed_at.elapsed() >= RETRY) else { return };
+        let mut changes: Vec<_> = backlog.changes.drain().collect();
+        // From the end: removals first, and then the smallest objects, since they may make room.
+        changes.sort_by_key(|(_, version)| std::cmp::Reverse(version.as_ref().map(Vec::len)));
+        while let Some((key, version)) = changes.last() {
+            if let Err(error) = self.apply(key, version.as_deref()) {
+                let changes = changes.into_iter().collect();
+                self.backlog = Some(Backlog { changes, cause: error.to_string(), failed_at: Instant::now() });
                 return;
             }
+            changes.pop();
         }
     }
 
-    fn load(&self, key: &ObjectKey, json: &[u8]) -> Result<(), LoadError> {
-        match self.reloader.runtime.put(Origin::Cluster, key.clone(), json.into())? {
-            Some(report) if report.refused() => Err(LoadError::Refused { denials: logging::denials(&report.findings) }),
-            _ => Ok(()),
+    fn apply(&self, key: &ObjectKey, version: Option<&[u8]>) -> Result<(), Error> {
+        let Reloader { runtime, metrics, stored, .. } = &self.reloader;
+        let kind = GroupKind::of(&key.api_version, &key.kind);
+        match (self.own_kinds.iter().find(|own| own.group_kind() == kind), version) {
+            (Some(collection), version) => lock(stored).update(collection, key, version)?,
+            (None, None) => {
+                runtime.remove(Origin::Cluster, key.clone())?;
+                metrics.count_reload(Reload::Object);
+            }
+            (None, Some(json)) => self.put_other(key, json)?,
         }
+        self.reloader.announce_change();
+        Ok(())
     }
 
-    fn report(&self, key: &ObjectKey, error: &LoadError) {
-        let errors = match error {
-            LoadError::Refused { denials } => denials.clone(),
-            LoadError::Failed { cause } => json!([cause]),
-        };
-        self.reloader.metrics.count_failed_reload(Reload::Object);
-        error!(object = %key, json.errors = %errors, "object not loaded; its last good version stays");
+    /// Loads an object that is not of the module's own kinds.
+    fn put_other(&self, key: &ObjectKey, json: &[u8]) -> Result<(), Error> {
+        let Reloader { runtime, metrics, .. } = &self.reloader;
+        match runtime.put(Origin::Cluster, key.clone(), json.into())?.filter(LoadReport::refused) {
+            None => metrics.count_reload(Reload::Object),
+            Some(report) => {
+                // A replica that starts now would not have the earlier version either.
+                runtime.remove(Origin::Cluster, key.clone())?;
+                metrics.count_failed_reload(Reload::Object);
+                error!(object = %key, json.errors = %logging::denials(&report.findings), "object not loaded");
+            }
+        }
+        Ok(())
+    }
+
+    fn update_readiness(&self) {
+        if let Some(Backlog { cause, .. }) = &self.backlog {
+            return self.reloader.become_unready(&format!("cannot load all of the cluster's objects: {cause}"));
+        }
+        if !self.freshness.has_listed_everything() {
+            return;
+        }
+        if let Some(limit) = self.reloader.max_staleness
+            && let Some(resource) = self.freshness.stale_resource(limit)
+        {
+            let reason = format!("the watch of {resource} has been failing for more than {} s", limit.as_secs());
+            self.reloader.become_unready(&reason);
+        } else if !self.reloader.readiness.is_ready() {
+            self.reloader.become_ready();
+        }
     }
 }

@@ -1,11 +1,16 @@
 //! The connection to an API server.
 
+mod kubeconfig;
+mod oidc;
+mod proxy;
+mod tls;
+mod transport;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::{Client, Config};
+use kube::Client;
 use usher_runtime::requirements::{Purpose, Reading};
 
 use crate::Error;
@@ -13,31 +18,34 @@ use crate::discovery::DiscoveryCache;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
+use crate::recent_owners::RecentOwners;
+
 /// A connection to an API server. Clones share it.
 #[derive(Clone)]
 pub struct Cluster {
     pub(crate) client: Client,
     pub(crate) discovery: Arc<DiscoveryCache>,
     pub(crate) lookups: Arc<Reading>,
+    pub(crate) recent_owners: RecentOwners,
 }
 
 impl Cluster {
     /// Finds the cluster as kubectl does, or else by the pod's service account.
     pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, Error> {
-        let options = KubeConfigOptions { context: context.map(String::from), ..KubeConfigOptions::default() };
-        let config = match (kubeconfig, context) {
-            (Some(path), _) => {
-                let file = Kubeconfig::read_from(path).map_err(Error::configuration)?;
-                Config::from_custom_kubeconfig(file, &options).await.map_err(Error::configuration)?
-            }
-            (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(Error::configuration)?,
-            (None, None) => Config::infer().await.map_err(Error::configuration)?,
-        };
+        let files = kubeconfig::files(kubeconfig);
+        let mut config = kubeconfig::load(&files, context)?;
+        oidc::refresh_if_expired(&mut config.auth_info, &files).await?;
         Ok(Self {
-            client: Client::try_from(config).map_err(Error::configuration)?,
+            client: transport::client(&config)?,
             discovery: Arc::default(),
             lookups: Arc::new(Reading::of_first_release(Purpose::Lookup)),
+            recent_owners: RecentOwners::default(),
         })
+    }
+
+    /// The namespace that kubectl would use: the context's, or the pod's own, or `default`.
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
     }
 
     /// Makes [`decide`](crate::decide) answer with what the module `reads` for [`Purpose::Lookup`].

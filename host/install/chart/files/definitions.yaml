@@ -1,0 +1,1 @@
+../../src/definitions.yaml

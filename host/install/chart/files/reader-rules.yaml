@@ -1,0 +1,29 @@
+# What the module requires without a Policy. Written by:
+# USHER_REFRESH=1 cargo test --release --test harness chart::
+- {"apiGroups":[""],"resources":["limitranges","namespaces","nodes","persistentvolumeclaims","persistentvolumes","pods","podtemplates","replicationcontrollers","resourcequotas","services"],"verbs":["get","list"]}
+- {"apiGroups":["apiextensions.k8s.io"],"resources":["customresourcedefinitions"],"verbs":["get","list"]}
+- {"apiGroups":["apiregistration.k8s.io"],"resources":["apiservices"],"verbs":["get","list"]}
+- {"apiGroups":["apps"],"resources":["controllerrevisions","daemonsets","deployments","replicasets","statefulsets"],"verbs":["get","list"]}
+- {"apiGroups":["apps.kruise.io"],"resources":["advancedcronjobs","broadcastjobs","clonesets","daemonsets","statefulsets"],"verbs":["get","list"]}
+- {"apiGroups":["apps.openshift.io"],"resources":["deploymentconfigs"],"verbs":["get","list"]}
+- {"apiGroups":["argoproj.io"],"resources":["experiments","rollouts"],"verbs":["get","list"]}
+- {"apiGroups":["batch"],"resources":["cronjobs","jobs"],"verbs":["get","list"]}
+- {"apiGroups":["batch.volcano.sh"],"resources":["cronjobs","jobs"],"verbs":["get","list"]}
+- {"apiGroups":["jobset.x-k8s.io"],"resources":["jobsets"],"verbs":["get","list"]}
+- {"apiGroups":["keda.sh"],"resources":["scaledjobs"],"verbs":["get","list"]}
+- {"apiGroups":["kubeflow.org"],"resources":["jaxjobs","mpijobs","paddlejobs","pytorchjobs","tfjobs","xgboostjobs"],"verbs":["get","list"]}
+- {"apiGroups":["leaderworkerset.x-k8s.io"],"resources":["leaderworkersets"],"verbs":["get","list"]}
+- {"apiGroups":["networking.k8s.io"],"resources":["ipaddresses"],"verbs":["get","list"]}
+- {"apiGroups":["node.k8s.io"],"resources":["runtimeclasses"],"verbs":["get","list"]}
+- {"apiGroups":["policy"],"resources":["poddisruptionbudgets"],"verbs":["get","list"]}
+- {"apiGroups":["ray.io"],"resources":["rayclusters","raycronjobs","rayjobs","rayservices"],"verbs":["get","list"]}
+- {"apiGroups":["rbac.authorization.k8s.io"],"resources":["clusterrolebindings","clusterroles","rolebindings","roles"],"verbs":["get","list"]}
+- {"apiGroups":["redhatcop.redhat.io"],"resources":["podpresets"],"verbs":["get","list"]}
+- {"apiGroups":["resource.k8s.io"],"resources":["deviceclasses"],"verbs":["get","list"]}
+- {"apiGroups":["scheduling.k8s.io"],"resources":["priorityclasses"],"verbs":["get","list"]}
+- {"apiGroups":["serving.knative.dev"],"resources":["configurations","services"],"verbs":["get","list"]}
+- {"apiGroups":["settings.k8s.io"],"resources":["podpresets"],"verbs":["get","list"]}
+- {"apiGroups":["settings.svcat.k8s.io"],"resources":["podpresets"],"verbs":["get","list"]}
+- {"apiGroups":["storage.k8s.io"],"resources":["csidrivers","csinodes","csistoragecapacities","storageclasses","volumeattachments"],"verbs":["get","list"]}
+- {"apiGroups":["trainer.kubeflow.org"],"resources":["trainingruntimes"],"verbs":["get","list"]}
+- {"apiGroups":["usher.dev"],"resources":["clusterpodpresets","policies"],"verbs":["get","list"]}
