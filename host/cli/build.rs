@@ -10,13 +10,7 @@ use usher_runtime::{Component, Layout};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Less inlining and no unrolling keep the module under 1 MB, at a few percent of its speed.
-const CODEGEN: [&str; 4] = [
-    "-Ctarget-feature=+simd128",
-    "-Cllvm-args=-inline-threshold=130",
-    "-Cllvm-args=-unroll-max-count=1",
-    "-Cno-vectorize-loops",
-];
+const CODEGEN: [&str; 1] = ["-Ctarget-feature=+simd128"];
 
 /// Fills the module's waPC imports, so that the component has none. No WIT export reaches them.
 const WAPC_ADAPTER: &str = r#"(module

@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 
 use crate::exit::Exit;
 use crate::input::{self, ExcludeFlag, Purpose};
+use crate::output::reports::{ReportApi, Results};
 use crate::output::text::{self, Brevity};
-use crate::output::{Weighed, ci, json};
+use crate::output::{ObjectFormat, Weighed, ci, json};
 use crate::session::judge::{Keep, Strictness, judge};
-use crate::session::live::Extent;
+
 use crate::session::{Session, SharedFlags, WithSnapshot};
 use crate::terminal::Printer;
 
@@ -43,6 +44,10 @@ enum Format {
     Junit,
     /// Workflow commands that annotate a pull request
     Github,
+    /// Reports of openreports.io/v1alpha1, as YAML
+    Openreports,
+    /// The same of the older wgpolicyk8s.io/v1alpha2
+    Wgpolicy,
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
@@ -53,7 +58,8 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             shared.live || !shared.cluster.is_empty(),
             "name a PATH to check, or audit a cluster with --live or --cluster"
         );
-        let WithSnapshot { session, live_objects } = Session::with_snapshot(shared, Extent::Everything)?;
+        let WithSnapshot { session, live_objects } =
+            Session::with_snapshot(shared, usher_runtime::requirements::Purpose::Snapshot)?;
         (session, live_objects.unwrap_or_else(|| input::read(&shared.cluster, Purpose::Cluster)))
     } else {
         (Session::open(shared)?, input::read_except(&arguments.paths, purpose, &arguments.exclude.compile()?))
@@ -77,6 +83,13 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         Format::Sarif => json::print(&ci::sarif(&judgement, &session.runtime.rules()?))?,
         Format::Junit => ci::print_junit(&ci::junit(&judgement))?,
         Format::Github => ci::print_workflow_commands(&judgement)?,
+        Format::Openreports | Format::Wgpolicy => {
+            let mut results = Results::default();
+            results.add(&judgement, &session.runtime)?;
+            let api =
+                if matches!(arguments.output, Format::Wgpolicy) { ReportApi::Wgpolicy } else { ReportApi::Openreports };
+            ObjectFormat::Yaml.print(results.reports(api)?.iter().map(ToString::to_string))?;
+        }
     }
     Ok(judgement.exit())
 }

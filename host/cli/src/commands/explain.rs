@@ -1,20 +1,25 @@
 //! `usher explain`.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use textwrap::WordSplitter;
-use usher_runtime::{Level, RuleInfo};
+use usher_runtime::RuleInfo;
+use usher_runtime::requirements::Purpose;
 
 use crate::exit::Exit;
-use crate::output::json;
+use crate::input;
+use crate::output::{self, in_force, json};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{BOLD, Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A rule id; without one, every rule is listed
+    /// A rule id. Without one, every rule is listed, or with -n what that namespace gets
     rule: Option<String>,
+    /// Say instead which preset sets which field of the pods in this file, and why another does not apply
+    #[arg(long, value_name = "PATH", conflicts_with = "rule")]
+    pod: Option<std::path::PathBuf>,
     /// How to print the rules
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -28,6 +33,14 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
+    let format = if matches!(arguments.output, Format::Json) { output::Format::Json } else { output::Format::Text };
+    if let Some(path) = &arguments.pod {
+        return explain_presets(path, format, shared);
+    }
+    if let (Some(namespace), None, Format::Text | Format::Json) = (&shared.namespace, &arguments.rule, arguments.output)
+    {
+        return explain_namespace(namespace, format, shared);
+    }
     let mut rules = Session::open(shared)?.runtime.rules()?;
     if let Some(id) = &arguments.rule {
         let nearest = rules.iter().map(|rule| (strsim::osa_distance(id, &rule.id), rule.id.clone())).min();
@@ -71,18 +84,42 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
 }
 
 fn level(rule: &RuleInfo) -> &'static str {
-    match rule.level {
-        Level::Ignore => "ignore",
-        Level::Warn => "warn",
-        Level::Deny => "deny",
+    in_force::level_name(rule.level)
+}
+
+fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFlags) -> Result<Exit> {
+    // The bundle's presets that name no namespace are in the one of -n, as with every command.
+    let (session, _) = Session::with_inventory(shared, Purpose::Watch)?;
+    in_force::print_namespace(namespace, &session.runtime.in_force(namespace, session.is_complete())?, format)
+        .map(|()| Exit::Done)
+}
+
+fn explain_presets(path: &std::path::Path, format: output::Format, shared: &SharedFlags) -> Result<Exit> {
+    let (session, _) = Session::with_inventory(shared, Purpose::Watch)?;
+    let inputs = input::read(&[path.into()], input::Purpose::Manifests);
+    input::diagnostics::print(&inputs.problems)?;
+    input::diagnostics::print(&session.learn_from(&inputs)?)?;
+    let mut pods = Vec::new();
+    for object in inputs.objects() {
+        let own = session.runtime.explain_presets(object.json.as_bytes(), &session.namespace, session.is_complete());
+        pods.extend(own.with_context(|| object.to_string())?.into_iter().map(|pod| (object.to_string(), pod)));
     }
+    ensure!(
+        !inputs.has_errors() && !pods.is_empty(),
+        "{} holds no pod and no pod template that can be read",
+        path.display()
+    );
+    in_force::print_presets(&pods, format).map(|()| Exit::Done)
 }
 
 fn enforcement(rule: &RuleInfo) -> String {
     match (rule.stock, rule.configurable) {
         (true, _) => "Kubernetes' own rule: it denies, and behind an API server it is left to the server.".into(),
         (false, false) => "It always denies.".into(),
-        (false, true) => format!("Added by usher: {} unless a Policy says otherwise.", level(rule)),
+        (false, true) => format!(
+            "Added by usher. Its level is {} until a Policy configures what it enforces, which sets deny, or names it under `rules`.",
+            level(rule)
+        ),
     }
 }
 

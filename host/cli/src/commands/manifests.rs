@@ -3,80 +3,101 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
-use usher_install::{Bundle, Certificate, FailurePolicy, Installation, Mode};
-use usher_runtime::requirements::{Deployment, Host};
+use clap::Args;
+use usher_install::{Bundle, Certificate, FailurePolicy, Installation, Registrar};
+use usher_runtime::requirements::{Host, HostSetup, Purpose};
 
 use crate::exit::Exit;
 use crate::input;
 use crate::output::ObjectFormat;
-use crate::session::{Session, SharedFlags};
+use crate::session::registration::{OnFailure, namespace_name};
+use crate::session::{self, Session, SharedFlags};
 use crate::terminal::{Printer, WARNING};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// Point the webhooks at a server outside the cluster, and deploy nothing
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = webhook_url)]
     url: Option<String>,
-    /// The authority that signed your own serving certificate, as PEM [default: generate both]
+    /// The authority that signed your own serving certificate, as PEM [default: usher makes and renews its own]
     #[arg(long, value_name = "FILE")]
     ca: Option<PathBuf>,
     /// Have cert-manager issue the certificate
     #[arg(long, conflicts_with_all = ["ca", "url"])]
     cert_manager: bool,
     /// The container image
-    #[arg(long, default_value = concat!("usher:", env!("CARGO_PKG_VERSION")))]
+    #[arg(long, default_value = concat!("usher:", env!("CARGO_PKG_VERSION")), value_parser = clap::builder::NonEmptyStringValueParser::new())]
     image: String,
     /// The namespace to run in
-    #[arg(long, value_name = "NAME", default_value = "usher-system")]
+    #[arg(long, value_name = "NAME", default_value = "usher-system", value_parser = namespace_name)]
     install_namespace: String,
     /// Another namespace to leave out, beside that one and kube-system (repeatable)
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
     /// What every webhook does when usher is down [default: fail if it mutates or can deny, else ignore]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
-    /// Run the server in audit mode
+    /// Patch, but only report denials
     #[arg(long)]
     audit: bool,
+    /// Change nothing: only report what would be patched or denied
+    #[arg(long, conflicts_with = "audit")]
+    report_only: bool,
+    /// How many pods to run
+    #[arg(long, value_name = "COUNT", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
+    replicas: u16,
+    /// The pods' port. A private GKE cluster reaches only 443 and 10250
+    #[arg(long, default_value_t = 8443, value_parser = clap::value_parser!(u16).range(1..))]
+    port: u16,
+    /// Run the pods on their nodes' network, for a control plane that cannot reach pods
+    #[arg(long)]
+    host_network: bool,
+    /// Print the webhooks in full, and give usher no right to change them. It takes --cert-manager or --ca
+    #[arg(long)]
+    static_registration: bool,
+    /// Print the objects to delete instead. The definitions and the namespace stay, and with them your Policies
+    #[arg(long)]
+    uninstall: bool,
+    /// Print only the ClusterRole for people who use --live or take snapshots
+    #[arg(long)]
+    reader_role: bool,
     /// How to print the objects
     #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
     output: ObjectFormat,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum OnFailure {
-    Fail,
-    Ignore,
-}
-
-impl From<OnFailure> for FailurePolicy {
-    fn from(policy: OnFailure) -> Self {
-        match policy {
-            OnFailure::Fail => Self::Fail,
-            OnFailure::Ignore => Self::Ignore,
-        }
-    }
-}
-
 pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
-    ensure!(arguments.url.as_ref().is_none_or(|url| url.starts_with("https://")), "--url must start with https://");
+    ensure!(
+        !arguments.static_registration || arguments.cert_manager || arguments.ca.is_some() || arguments.url.is_some(),
+        "--static-registration needs an authority that is known now: add --cert-manager or --ca"
+    );
+    if arguments.reader_role {
+        return print_reader_role(arguments.output, shared);
+    }
     let session = Session::open_for_install(shared)?;
-    let deployment = Deployment { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };
-    let requirements = session.runtime.admission_requirements(&deployment)?;
+    let setup = HostSetup { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };
+    let requirements = session.runtime.admission_requirements(&setup)?;
     let certificate = arguments.certificate()?;
 
     let mut installation = Installation::new(arguments.install_namespace, arguments.image);
+    let is_static = arguments.static_registration || arguments.url.is_some();
+    installation.registrar = if is_static { Registrar::Static } else { Registrar::Server };
+    (installation.replicas, installation.port, installation.host_network) =
+        (arguments.replicas, arguments.port, arguments.host_network);
     installation.url = arguments.url;
     installation.certificate = certificate;
     installation.failure_policy = arguments.failure_policy.map(FailurePolicy::from);
-    installation.mode = if arguments.audit { Mode::Audit } else { Mode::Enforce };
-    installation.excluded_namespaces = deployment.excluded_namespaces;
+    installation.mode = session::registration::mode(arguments.audit, arguments.report_only);
+    installation.excluded_namespaces = setup.excluded_namespaces;
     let bundle = session.bundle_objects();
     if !bundle.is_empty() {
         installation.bundle = Some(Bundle { list: input::json_list(bundle), default_namespace: session.namespace });
     }
-    let objects = installation.objects(&requirements)?;
+    let objects = if arguments.uninstall {
+        installation.objects_to_remove(&requirements)?
+    } else {
+        installation.objects(&requirements)?
+    };
 
     let mut printer = Printer::stderr();
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
@@ -85,11 +106,22 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+fn print_reader_role(format: ObjectFormat, shared: &SharedFlags) -> Result<Exit> {
+    let runtime = session::runtime(shared, session::LIMITS)?;
+    let readings = [Purpose::Admission, Purpose::Placement, Purpose::Snapshot, Purpose::Comparison, Purpose::Audit]
+        .map(|purpose| runtime.reads(purpose));
+    let role = usher_install::reader_role(&readings.into_iter().collect::<Result<Vec<_>, _>>()?);
+    format.print([serde_json::to_string(&role)?]).map(|()| Exit::Done)
+}
+
 impl Arguments {
     fn excluded_namespaces(&self) -> Vec<String> {
         let mut namespaces = vec!["kube-system".into(), self.install_namespace.clone()];
+        // cert-manager has to be able to start while usher waits for its certificate.
+        namespaces.extend(self.cert_manager.then(|| "cert-manager".into()));
         namespaces.extend_from_slice(&self.excluded_namespace);
-        namespaces.dedup();
+        let mut seen = std::collections::HashSet::new();
+        namespaces.retain(|name: &String| seen.insert(name.clone()));
         namespaces
     }
 
@@ -98,7 +130,7 @@ impl Arguments {
             Some(path) => Certificate::Provided { ca: Some(read_ca(path)?) },
             None if self.cert_manager => Certificate::CertManager,
             None if self.url.is_some() => Certificate::Provided { ca: None },
-            None => Certificate::Generated,
+            None => Certificate::SelfManaged,
         })
     }
 }
@@ -111,4 +143,19 @@ fn read_ca(path: &Path) -> Result<Vec<u8>> {
         path.display()
     );
     Ok(pem.into_bytes())
+}
+
+/// As `ValidateWebhookURL`.
+fn webhook_url(text: &str) -> Result<String, &'static str> {
+    if !text.starts_with("https://") {
+        return Err("it must start with https://");
+    }
+    let url: http::Uri = text.parse().map_err(|_| "it needs a host, and a port if any that is a number")?;
+    let authority = url.authority().filter(|authority| !authority.host().is_empty()).ok_or("it needs a host")?;
+    match authority.as_str().strip_prefix(authority.host()) {
+        None => Err("it may not name a user"),
+        Some(port) if !port.is_empty() && authority.port_u16().is_none() => Err("its port must be a number"),
+        Some(_) if text.contains(['?', '#']) => Err("it may not have a query or a fragment"),
+        Some(_) => Ok(text.into()),
+    }
 }

@@ -1,13 +1,18 @@
 //! The command line. Each command has a file, which holds its own flags too.
 
+mod audit;
 mod check;
 mod explain;
 mod export;
+mod init;
 mod manifests;
 mod mutate;
 mod pipeline;
 mod place;
+mod preview_apply;
 mod preview_delete;
+mod preview_drain;
+mod preview_policy;
 mod reference;
 mod review;
 mod select;
@@ -24,8 +29,7 @@ use crate::exit::Exit;
 use crate::session::SharedFlags;
 use crate::session::judge::Strictness;
 
-const AFTER_HELP: &str =
-    "Exit status: 0 allowed or done; 1 denied, no node fits or a test failed; 2 could not do the job.";
+const AFTER_HELP: &str = "Exit status: 0 allowed or done; 1 denied, no node fits, it would not complete or a test failed; 2 could not do the job.";
 
 /// Kubernetes admission and selector policy, in one WebAssembly module
 #[derive(Parser)]
@@ -39,6 +43,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first bundle, which describes the classes that are used today and only warns
+    Init(init::Arguments),
     /// Judge manifests as the API server and the bundle would
     Check(check::Arguments),
     /// Print manifests with presets, default classes and affinity applied
@@ -51,9 +57,17 @@ enum Command {
     Place(place::Arguments),
     /// Show what a delete would take with it. Nothing is deleted
     PreviewDelete(preview_delete::Arguments),
+    /// Show how a drain would end. Nothing is evicted
+    PreviewDrain(preview_drain::Arguments),
+    /// Show how the rollouts of some manifests would end. Nothing is applied
+    PreviewApply(preview_apply::Arguments),
+    /// Show which workloads another bundle would deny, warn or patch otherwise
+    PreviewPolicy(preview_policy::Arguments),
+    /// Keep reports in the cluster on what its workloads break
+    Audit(audit::Arguments),
     /// Run the suites that are kept beside bundles
     Test(test::Arguments),
-    /// Explain a rule, or list them all
+    /// Explain a rule, what a namespace gets, or what presets do to a pod
     Explain(explain::Arguments),
     /// Run as an admission webhook
     Serve(serve::Arguments),
@@ -77,6 +91,9 @@ enum Command {
         /// Write a page for every command into this folder instead
         #[arg(value_name = "DIR")]
         folder: Option<PathBuf>,
+        /// Print every command and flag as Markdown instead
+        #[arg(long, conflicts_with = "folder")]
+        markdown: bool,
     },
 }
 
@@ -98,6 +115,11 @@ pub(crate) fn run(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Select(arguments) => select::run(&arguments, &shared),
         Command::Place(arguments) => place::run(&arguments, &shared),
         Command::PreviewDelete(arguments) => preview_delete::run(&arguments, &shared),
+        Command::PreviewDrain(arguments) => preview_drain::run(&arguments, &shared),
+        Command::PreviewApply(arguments) => preview_apply::run(&arguments, &shared),
+        Command::PreviewPolicy(arguments) => preview_policy::run(&arguments, &shared),
+        Command::Audit(arguments) => audit::run(&arguments, &shared),
+        Command::Init(arguments) => init::run(&arguments, &shared),
         Command::Test(arguments) => test::run(&arguments, &shared),
         Command::Explain(arguments) => explain::run(&arguments, &shared),
         Command::Serve(arguments) => serve::run(arguments, &shared),
@@ -107,6 +129,7 @@ pub(crate) fn run(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Krm(arguments) => pipeline::krm(&arguments, &shared),
         Command::PostRender(strictness) => pipeline::post_render(strictness, &shared),
         Command::Completions { shell } => reference::completions(Cli::command(), shell),
-        Command::Man { folder } => reference::man(Cli::command(), folder.as_deref()),
+        Command::Man { markdown: true, .. } => reference::markdown(&Cli::command()),
+        Command::Man { folder, .. } => reference::man(Cli::command(), folder.as_deref()),
     }
 }

@@ -1,114 +1,127 @@
 //! `usher place`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
-use serde::Serialize;
-use usher_runtime::{PlaceOptions, Placement, Placements};
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use usher_runtime::requirements;
+use usher_runtime::scheduling::{Detail, Forecast, Replicas, ScheduleOptions, WorkloadForecast};
 
 use crate::exit::Exit;
-use crate::input::{self, Purpose, diagnostics};
-use crate::output::{json, placement};
-use crate::session::live::Extent;
-use crate::session::{Session, SharedFlags};
+use crate::input::{self, Inputs, Purpose, diagnostics};
+use crate::output::{Format, placement};
+use crate::session::scheduler_configuration::SchedulerFlag;
+use crate::session::{Session, SharedFlags, object_at};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of Pods and workloads; - is standard input
-    #[arg(value_name = "PATH", required = true)]
+    /// Files or folders of Pods and workloads; - is standard input. pod/NAME is a pod of the cluster that waits
+    #[arg(value_name = "PATH", required_unless_present = "pending")]
     paths: Vec<PathBuf>,
-    /// Show for every node what rules it out
+    /// Say why each Pending pod waits: in the namespace of -n, or else in all
+    #[arg(long, conflicts_with_all = ["paths", "replicas"])]
+    pending: bool,
+    /// Place this many pods of each workload. With max, count how many more fit
+    #[arg(long, value_name = "COUNT|max", value_parser = replicas)]
+    replicas: Option<Replicas>,
+    /// Show every node's scores, or what rules it out
     #[arg(long)]
     nodes: bool,
-    /// Show what rules this node out (repeatable)
+    /// Show this node's scores, or what rules it out (repeatable)
     #[arg(long, value_name = "NAME")]
     node: Vec<String>,
     /// Place each manifest on the cluster as it is, without the pods of the earlier ones
     #[arg(long)]
     independent: bool,
+    #[command(flatten)]
+    scheduler: SchedulerFlag,
     /// How to print the answer
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
+fn replicas(text: &str) -> Result<Replicas, &'static str> {
+    match text.parse() {
+        Ok(count @ 1..) => Ok(Replicas::Exactly(count)),
+        _ if text.eq_ignore_ascii_case("max") => Ok(Replicas::Most),
+        _ => Err("give a count from 1 on, or max"),
+    }
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
-    let session = Session::with_snapshot(shared, Extent::Scheduling)?.session;
-    let inputs = input::read(&arguments.paths, Purpose::Manifests);
-    diagnostics::print(&inputs.problems)?;
-    diagnostics::print(&session.learn_from(&inputs)?)?;
+    let session = Session::with_snapshot(shared, requirements::Purpose::Placement)?.session;
     let every_node = arguments.nodes || shared.verbose;
-    let options = PlaceOptions {
-        namespace: session.namespace.clone(),
+    let is_detailed = every_node || !arguments.node.is_empty() || arguments.output == Format::Json;
+    let options = ScheduleOptions {
+        namespace: if arguments.pending {
+            shared.namespace.clone().unwrap_or_default()
+        } else {
+            session.namespace.clone()
+        },
         complete: session.is_complete(),
         independent: arguments.independent,
-        details: every_node || !arguments.node.is_empty() || arguments.output == Format::Json,
+        detail: if is_detailed { Detail::Reasons } else { Detail::Summary },
+        replicas: arguments.replicas.unwrap_or(Replicas::AsWritten),
+        suggest: true,
+        configuration: arguments.scheduler.read()?,
     };
-    let manifests: Vec<_> = inputs.objects().filter(|object| !object.input.is_fragment).collect();
-    let answer = session
-        .runtime
-        .place(&manifests.iter().map(|object| object.json.clone().into_bytes()).collect::<Vec<_>>(), &options)?;
+    let targets: Vec<_> = arguments.paths.iter().filter_map(|path| stored_pod(path)).collect();
+    let inputs = if targets.is_empty() { input::read(&arguments.paths, Purpose::Manifests) } else { Inputs::default() };
+    let (answer, titles) = if arguments.pending || !targets.is_empty() {
+        ensure!(
+            targets.len() == arguments.paths.len() && arguments.replicas.is_none(),
+            "pod/NAME goes with neither files nor --replicas"
+        );
+        let answer = session.runtime.explain_pending(&targets, &options)?;
+        let titles = answer.workloads.iter().map(|workload| workload.key.to_string()).collect();
+        (answer, titles)
+    } else {
+        of_manifests(&session, &inputs, &options, &arguments.paths)?
+    };
     if let Some(unknown) = arguments.node.iter().find(|name| !answer.nodes.contains(name)) {
         bail!("the cluster has no node {unknown:?}");
     }
-    if answer.pods.is_empty() {
-        bail!("nothing in {} makes a pod for this cluster", input::names_of(&arguments.paths));
-    }
     match arguments.output {
-        Format::Json => json::print(&BTreeMap::from([(
-            "pods",
-            answer.pods.iter().map(|pod| PodJson::new(&answer, pod)).collect::<Vec<_>>(),
-        )]))?,
-        Format::Text => placement::print(&answer, &manifests, |name| {
+        Format::Json => placement::print_json(&answer)?,
+        Format::Text => placement::print(&answer, &titles, &|name| {
             every_node || arguments.node.iter().any(|wanted| wanted == name)
         })?,
     }
-    Ok(if inputs.has_errors() {
-        Exit::Trouble
-    } else {
-        Exit::refused_if(answer.pods.iter().any(|pod| pod.feasible.is_empty()))
-    })
+    let is_short = |workload: &WorkloadForecast| match workload.capacity {
+        Some(capacity) => capacity.more == 0,
+        None => workload.pods.iter().any(|pod| pod.feasible_count == 0),
+    };
+    Ok(if inputs.has_errors() { Exit::Trouble } else { Exit::refused_if(answer.workloads.iter().any(is_short)) })
 }
 
-#[derive(Serialize)]
-struct PodJson<'p> {
-    name: &'p str,
-    namespace: &'p str,
-    priority: i32,
-    feasible: Vec<&'p str>,
-    rejected: BTreeMap<&'p str, Vec<String>>,
-    scores: BTreeMap<&'p str, BTreeMap<&'static str, u8>>,
-    preemption: Option<serde_json::Value>,
-    assumed: Option<&'p str>,
-    notes: &'p [String],
+/// `pod/NAME`, unless that is a file or is named like one.
+fn stored_pod(path: &std::path::Path) -> Option<String> {
+    let (text, folder) = (path.to_str()?, path.parent()?);
+    let is_file_name = [".yaml", ".yml", ".json"].iter().any(|extension| text.ends_with(extension));
+    let is_kind = folder.to_str().is_some_and(|kind| ["po", "pod", "pods"].contains(&&*kind.to_lowercase()));
+    (is_kind && !is_file_name && !path.exists()).then(|| text.into())
 }
 
-impl<'p> PodJson<'p> {
-    fn new(answer: &'p Placements, pod: &'p Placement) -> Self {
-        let mut rejected: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        pod.rejected.iter().for_each(|rejection| {
-            rejected.entry(answer.node(rejection.node)).or_default().push(answer.reason(rejection))
-        });
-        let scores = pod.feasible.iter().map(|candidate| (answer.node(candidate.node), candidate.scores().collect()));
-        Self {
-            name: &pod.name,
-            namespace: &pod.namespace,
-            priority: pod.priority,
-            feasible: pod.feasible.iter().map(|candidate| answer.node(candidate.node)).collect(),
-            rejected,
-            scores: scores.collect(),
-            preemption: pod.preemption.as_ref().map(
-                |preemption| serde_json::json!({"node": answer.node(preemption.node), "victims": preemption.victims}),
-            ),
-            assumed: pod.assumed.map(|node| answer.node(node)),
-            notes: &pod.notes,
-        }
+/// With a title for each workload.
+fn of_manifests(
+    session: &Session,
+    inputs: &Inputs,
+    options: &ScheduleOptions,
+    paths: &[PathBuf],
+) -> Result<(Forecast, Vec<String>)> {
+    diagnostics::print(&inputs.problems)?;
+    diagnostics::print(&session.learn_from(inputs)?)?;
+    let manifests: Vec<_> = inputs.objects().filter(|object| !object.input.is_fragment).collect();
+    let answer = session
+        .runtime
+        .schedule(&manifests.iter().map(|object| object.json.clone().into_bytes()).collect::<Vec<_>>(), options)?;
+    if answer.workloads.iter().all(|workload| workload.pods.is_empty()) {
+        bail!("nothing in {} makes a pod for this cluster", input::names_of(paths));
     }
+    let titles = answer
+        .workloads
+        .iter()
+        .map(|workload| Ok(object_at(&manifests, workload.manifest)?.to_string()))
+        .collect::<Result<_>>()?;
+    Ok((answer, titles))
 }

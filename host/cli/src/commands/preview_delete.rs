@@ -4,20 +4,28 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use usher_runtime::{Affected, Preview, Propagation};
+use usher_runtime::disruption::{DeleteOptions, DeletePreview, LostVolume};
+use usher_runtime::requirements::Purpose;
+use usher_runtime::{Affected, Propagation};
 
 use crate::exit::Exit;
 use crate::output::cascade::{self, Deletion};
 use crate::output::json;
-use crate::session::live::Extent;
+
 use crate::session::{Session, SharedFlags};
-use crate::terminal;
+use crate::{input, terminal};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// As kubectl takes it: deploy/web, deployments.apps/web or Deployment/web
-    #[arg(value_name = "KIND/NAME")]
-    target: String,
+    #[arg(value_name = "KIND/NAME", required_unless_present = "filename")]
+    targets: Vec<String>,
+    /// Delete the objects in these files or folders; - is standard input, as for `helm get manifest` (repeatable)
+    #[arg(short, long, value_name = "PATH")]
+    filename: Vec<std::path::PathBuf>,
+    /// Exit with 1 if the delete would be refused, or would never end
+    #[arg(long)]
+    exit_code: bool,
     /// What becomes of the dependents [default: the API's for the kind; kubectl sends background]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     cascade: Option<Cascade>,
@@ -44,26 +52,28 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
-    ensure!(shared.live || !shared.cluster.is_empty(), "give the cluster with --cluster or --live");
-    let session = Session::with_snapshot(shared, Extent::Everything)?.session;
-    let (target, complete) = (&arguments.target, session.is_complete());
-    let Session { runtime, namespace, .. } = session;
+    shared.require_cluster()?;
+    let inputs = input::read(&arguments.filename, input::Purpose::Manifests);
+    input::diagnostics::print(&inputs.problems)?;
+    ensure!(!inputs.has_errors(), "the manifests could not be read");
+    let session = Session::with_snapshot(shared, Purpose::Snapshot)?.session;
     let policy = arguments.cascade.map(|cascade| match cascade {
         Cascade::Foreground => Propagation::Foreground,
         Cascade::Background => Propagation::Background,
         Cascade::Orphan => Propagation::Orphan,
     });
-    let (preview, deletion) = if arguments.why {
-        (runtime.explain_terminating(target, &namespace, complete)?, Deletion::UnderWay)
-    } else {
-        (runtime.preview_delete(target, &namespace, policy, complete)?, Deletion::Planned)
-    };
+    let (targets, manifests, namespace) = (arguments.targets.clone(), inputs.json(), session.namespace.clone());
+    let options =
+        DeleteOptions { targets, manifests, namespace, policy, why: arguments.why, complete: session.is_complete() };
+    let played = session.runtime.preview_deletes(&options)?;
     match arguments.output {
-        Format::Text => cascade::print_tree(&preview, deletion)?,
-        Format::Json => print_json(&preview)?,
-        Format::Mermaid => terminal::to_stdout(|out| cascade::write_mermaid(out, &preview))?,
+        Format::Text => {
+            cascade::print_tree(&played, if arguments.why { Deletion::UnderWay } else { Deletion::Planned })?
+        }
+        Format::Json => print_json(&played)?,
+        Format::Mermaid => terminal::to_stdout(|out| cascade::write_mermaid(out, &played.preview))?,
     }
-    Ok(Exit::Done)
+    Ok(Exit::refused_if(arguments.exit_code && !played.completes))
 }
 
 /// Typed and borrowed, since a cascade can hold a whole cluster.
@@ -81,7 +91,11 @@ struct ObjectJson<'p> {
 }
 
 #[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 struct PreviewJson<'p> {
+    completes: bool,
+    refusal: Option<&'p str>,
+    lost_volumes: &'p [LostVolume],
     cascade: &'static str,
     deleted: Vec<&'p str>,
     terminating: BTreeMap<&'p str, &'p [String]>,
@@ -91,7 +105,7 @@ struct PreviewJson<'p> {
     objects: BTreeMap<&'p str, ObjectJson<'p>>,
 }
 
-fn print_json(preview: &Preview) -> Result<()> {
+fn print_json(DeletePreview { preview, lost_volumes, refusal, completes, .. }: &DeletePreview) -> Result<()> {
     let uid_at = |position: Option<u32>| Some(&*preview.objects.get(position? as usize)?.uid);
     let by_uid = |field: fn(&Affected) -> Option<&[String]>| {
         preview.objects.iter().filter_map(|object| Some((&*object.uid, field(object)?))).collect()
@@ -115,6 +129,9 @@ fn print_json(preview: &Preview) -> Result<()> {
         )
     });
     json::print(&PreviewJson {
+        completes: *completes,
+        refusal: refusal.as_deref(),
+        lost_volumes,
         cascade: cascade::policy_name(preview.policy),
         deleted: deleted.into_iter().map(|(_, uid)| uid).collect(),
         terminating: by_uid(|object| object.finalizers.as_deref()),

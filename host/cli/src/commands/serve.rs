@@ -1,21 +1,26 @@
 //! `usher serve`.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+mod bundle_files;
+
+use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use tokio::signal::unix::{SignalKind, signal};
-use usher_runtime::{Limits, Options, Origin, requirements};
+use usher_runtime::requirements::{Host, HostSetup, Purpose};
+use usher_runtime::{Limits, Options};
 use usher_webhook::{
-    Bundle, BundleObject, Metrics, ModuleJudge, Reloader, Server, Settings, TlsFiles, UnreadableBundle, Watches,
+    Bundle, DEFAULT_MAX_CONNECTIONS, Metrics, ModuleJudge, Reloader, Server, Settings, StatusSettings, TlsFiles,
+    Watches,
 };
 
+use self::bundle_files::BundleFiles;
 use crate::exit::Exit;
-use crate::input::{self, Gitignore, Purpose, Severity};
-use crate::session::{self, Session, SharedFlags, live};
+use crate::session::registration::{self, RegistrationFlags};
+use crate::session::{self, Session, SharedFlags, live, version};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -23,17 +28,26 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443")]
     listen: String,
     /// The certificate chain, as PEM. It is reloaded when it changes
-    #[arg(long, value_name = "FILE")]
-    tls_cert: PathBuf,
+    #[arg(long, value_name = "FILE", requires = "tls_key", required_unless_present = "register")]
+    tls_cert: Option<PathBuf>,
     /// Its private key, as PEM
-    #[arg(long, value_name = "FILE")]
-    tls_key: PathBuf,
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
     /// Take reviews only from clients with a certificate from this authority
     #[arg(long, value_name = "FILE")]
     client_ca: Option<PathBuf>,
     /// Log and count denials, but allow
     #[arg(long)]
     audit: bool,
+    /// Change nothing: log, count and warn of what would be patched or denied
+    #[arg(long, conflicts_with = "audit")]
+    report_only: bool,
+    /// Beyond this many connections, close the one that was used least recently
+    #[arg(long, value_name = "COUNT", default_value_t = DEFAULT_MAX_CONNECTIONS)]
+    max_connections: usize,
+    /// Turn unready while a watch has been failing for longer than this; 0 is never
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    max_staleness: u64,
     /// Turn away reviews beyond this many at once
     #[arg(long, value_name = "COUNT", default_value_t = 256)]
     max_reviews: usize,
@@ -46,53 +60,107 @@ pub(crate) struct Arguments {
     /// A namespace that the webhooks leave out, so that a preset in it draws a warning (repeatable)
     #[arg(long, value_name = "NAME")]
     excluded_namespace: Vec<String>,
+    #[command(flatten)]
+    registration: RegistrationFlags,
 }
 
 pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
-    let bundle = BundleFiles(shared.bundle.clone());
+    ensure!(arguments.max_reviews > 0, "--max-reviews 0 would turn every review away; give 1 or more");
+    ensure!(arguments.max_connections > 0, "--max-connections 0 would close every connection; give 1 or more");
+    ensure!(
+        arguments.tls_cert.is_none() || !arguments.registration.lacks_authority(),
+        "--register with --tls-cert needs --register-ca"
+    );
+    let bundle = BundleFiles { paths: shared.bundle.clone(), kubernetes_version: shared.kubernetes_version.clone() };
     // Taken first, so that a change during the load is seen as one.
     let fingerprint = bundle.fingerprint();
     let limits = Limits { memory: usize::from(arguments.max_memory) << 20, ..Limits::default() };
-    let session = Session::new(session::runtime(shared, limits)?, shared);
-    let watches =
-        if shared.live { Some(Watches::required_by(&session.runtime, &arguments.excluded_namespace)?) } else { None };
-    session.load_files(Origin::Bundle, &shared.bundle)?;
-    session.load_files(Origin::Cluster, &shared.cluster)?;
+    let mut session = Session::new(session::runtime(shared, limits)?, shared);
+    session
+        .runtime
+        .warm(1)
+        .with_context(|| format!("the module cannot start with --max-memory {}", arguments.max_memory))?;
+    let excluded_namespaces = arguments.excluded_namespace;
+    let watches = shared.live.then(|| Watches::required_by(&session.runtime, &excluded_namespaces)).transpose()?;
+    session.load_flags(shared)?;
+    ensure_knows_enough(&session, shared)?;
     let Session { runtime, namespace, options, .. } = session;
+    let mode = registration::mode(arguments.audit, arguments.report_only);
+    let registration = arguments.registration.settings(mode, &excluded_namespaces);
+    let [certificate, key] = [arguments.tls_cert, arguments.tls_key]
+        .map(|file| file.unwrap_or_else(|| usher_install::CERTIFICATE_SECRET.into()));
     let settings = Settings {
         listen: arguments.listen,
-        tls: TlsFiles { certificate: arguments.tls_cert, key: arguments.tls_key, client_ca: arguments.client_ca },
+        tls: TlsFiles { certificate, key, client_ca: arguments.client_ca },
         audit: arguments.audit,
         most_reviews: arguments.max_reviews,
         shutdown_delay: Duration::from_secs(arguments.shutdown_delay),
-        excluded_namespaces: arguments.excluded_namespace,
+        excluded_namespaces: excluded_namespaces.clone(),
     };
     live::executor()?.block_on(async {
         let cluster = if shared.live {
-            Some(live::connect(shared).await?.with_lookups(runtime.reads(requirements::Purpose::Lookup)?))
+            Some(live::connect(shared).await?.with_lookups(runtime.reads(Purpose::Lookup)?))
         } else {
             None
         };
-        let stop = stop_signal().context("cannot wait for signals")?;
-        let runtime = Arc::new(runtime);
-        let metrics = Arc::new(Metrics::default());
-        let judge = ModuleJudge {
-            runtime: runtime.clone(),
-            cluster: cluster.clone(),
-            options: Options { explain: false, ..options },
+        let mut stop = pin!(stop_signal().context("cannot wait for signals")?);
+        let (runtime, metrics) = (Arc::new(runtime), Arc::new(Metrics::default()));
+        let max_staleness = (arguments.max_staleness > 0).then(|| Duration::from_secs(arguments.max_staleness));
+        let reloader = Reloader::new(runtime.clone(), metrics.clone()).with_max_staleness(max_staleness);
+        let mut keeper = None;
+        if let Some(cluster) = &cluster {
+            version::follow(cluster.clone(), runtime.clone()).await;
+            keeper = registration
+                .map(|settings| settings.start(cluster, runtime.clone(), metrics.clone(), reloader.changes()))
+                .transpose()?;
+        }
+        if let Some(keeper) = &mut keeper {
+            tokio::select! {
+            () = keeper.wait_until_trusted() => {}
+            () = &mut stop => return Ok(Exit::Done),
+            }
+        }
+        let judge = ModuleJudge { runtime, cluster: cluster.clone(), options: Options { explain: false, ..options } };
+        let mut server = match keeper.as_ref().and_then(|keeper| keeper.key_pair()) {
+            Some(key_pair) => Server::bind_with(settings, key_pair, judge, metrics).await?,
+            None => Server::bind(settings, judge, metrics).await?,
         };
-        let server = Server::bind(settings, judge, metrics.clone()).await?;
-        let reloader = Reloader::new(runtime, metrics);
+        server.set_max_connections(arguments.max_connections);
+        if arguments.report_only {
+            server.set_report_only();
+        }
+        if shared.now.is_none() {
+            reloader.follow_clock();
+        }
         if bundle.can_be_read_again() {
             reloader.follow_bundle(bundle, fingerprint, namespace);
         }
         match cluster.zip(watches) {
-            Some((cluster, watches)) => reloader.follow_cluster(&cluster, &watches),
+            Some((cluster, watches)) => {
+                reloader.follow_cluster(&cluster, &watches);
+                reloader.report_status(&cluster, StatusSettings { mode, excluded_namespaces })?;
+            }
             None => reloader.become_ready(),
         }
         server.run(stop).await;
         Ok(Exit::Done)
     })
+}
+
+/// A server that cannot check a rule refuses the request, and would do so for every pod.
+fn ensure_knows_enough(session: &Session, shared: &SharedFlags) -> Result<()> {
+    if shared.live || shared.complete || !shared.cluster.is_empty() {
+        return Ok(());
+    }
+    let reason = match session
+        .runtime
+        .admission_requirements(&HostSetup { host: Host::Webhook, excluded_namespaces: Vec::new() })
+    {
+        Ok(requirements) => requirements.needs_cluster,
+        Err(usher_runtime::Error::Failed(failure)) => Some(failure.message),
+        Err(error) => return Err(error.into()),
+    };
+    reason.map_or(Ok(()), |reason| bail!("the bundle needs the cluster: {reason}; add --live, --cluster or --complete"))
 }
 
 /// Ends at SIGTERM or SIGINT, also at one that comes before it is first polled.
@@ -105,60 +173,4 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
-}
-
-/// The paths of `--bundle`.
-struct BundleFiles(Vec<PathBuf>);
-
-impl BundleFiles {
-    fn can_be_read_again(&self) -> bool {
-        !self.0.is_empty() && !self.0.iter().any(|path| input::is_standard_input(path))
-    }
-}
-
-impl Bundle for BundleFiles {
-    /// By the contents, which a swapped symbolic link or a restored time stamp cannot hide. An error
-    /// counts too: when it appears `read` has to report it, and when it goes the bundle has to load.
-    fn fingerprint(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for path in &self.0 {
-            if !path.is_dir() {
-                hash_file(path, &mut hasher);
-                continue;
-            }
-            for entry in input::files_under(path, Gitignore::Disregard) {
-                match entry {
-                    Ok(file) => hash_file(&file, &mut hasher),
-                    Err(problem) => problem.message.hash(&mut hasher),
-                }
-            }
-        }
-        hasher.finish()
-    }
-
-    fn read(&self) -> Result<Vec<BundleObject>, UnreadableBundle> {
-        let inputs = input::read(&self.0, Purpose::Bundle);
-        let errors = inputs.problems.iter().filter(|problem| problem.severity == Severity::Error);
-        let problems: Vec<_> =
-            errors.map(|problem| format!("{}:{}", problem.file, problem.line.unwrap_or(1))).collect();
-        if !problems.is_empty() {
-            return Err(UnreadableBundle { problems });
-        }
-        let objects: Vec<_> = inputs
-            .objects()
-            .map(|object| BundleObject {
-                location: format!("{}:{}", object.input.name, object.line),
-                json: object.json.clone().into_bytes(),
-            })
-            .collect();
-        if objects.is_empty() {
-            return Err(UnreadableBundle { problems: vec!["it holds no objects".into()] });
-        }
-        Ok(objects)
-    }
-}
-
-fn hash_file(path: &Path, hasher: &mut DefaultHasher) {
-    path.hash(hasher);
-    std::fs::read(path).map_err(|error| error.kind()).hash(hasher);
 }

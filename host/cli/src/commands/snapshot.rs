@@ -8,8 +8,8 @@ use clap::Args;
 use crate::exit::Exit;
 use crate::input;
 use crate::output::AtomicWrite;
-use crate::session::live::{Extent, Live, Snapshot};
-use crate::session::{self, LIMITS, SharedFlags};
+use crate::session::live::{Live, Snapshot};
+use crate::session::{self, LIMITS, SharedFlags, unread};
 use crate::terminal::{self, Printer};
 
 #[derive(Args)]
@@ -23,9 +23,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { file, .. }: &Arguments, shared: &SharedFlags) -> Result<Exit> {
-    let runtime = session::runtime(shared, LIMITS)?;
-    let Snapshot { objects, is_complete } = Live::connect(shared, &runtime)?.read(&runtime, Extent::Everything)?;
-    let (count, list) = (terminal::counted(objects.len(), "object"), input::json_list(objects));
+    let mut session = session::Session::new(session::runtime(shared, LIMITS)?, shared);
+    // A Policy can name more kinds with pod templates.
+    session.load_flags(shared)?;
+    let runtime = session.runtime;
+    let Snapshot { objects, gaps } =
+        Live::connect(shared, &runtime)?.read(&runtime, usher_runtime::requirements::Purpose::Snapshot)?;
+    // The first is the ClusterInfo.
+    let (count, list) = (terminal::counted(objects.len().saturating_sub(1), "object"), input::json_list(objects));
     if input::is_standard_input(file) {
         terminal::to_stdout(|out| out.write_all(list.as_bytes()))?;
     } else {
@@ -34,13 +39,8 @@ pub(crate) fn run(Arguments { file, .. }: &Arguments, shared: &SharedFlags) -> R
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     let mut printer = Printer::stderr();
-    printer.line(format_args!(
-        "{count}; {}",
-        if is_complete {
-            "use the snapshot with --cluster and --complete"
-        } else {
-            "the snapshot has gaps, so use it without --complete"
-        }
-    ));
+    unread::warn_of_gaps(&mut printer, &gaps, shared.verbose);
+    let caveat = if gaps.is_empty() { "" } else { "; the snapshot has gaps, and marks them as unknown" };
+    printer.line(format_args!("{count}{caveat}; use it with --cluster and --complete"));
     printer.finish().map(|()| Exit::Done)
 }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use anyhow::{Context, Result};
+use usher_runtime::disruption::{DeletePreview, LostVolume};
 use usher_runtime::{Affected, Fate, Preview, Propagation};
 
-use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING};
+use crate::terminal::{BOLD, ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, listed};
 
 /// Deeper levels are not indented further, so that a long chain prints in linear space.
 const MAX_INDENT: usize = 24;
@@ -72,14 +73,15 @@ struct Row {
     is_last_child: bool,
 }
 
-fn tree(printer: &mut Printer, preview: &Preview) {
+fn tree(printer: &mut Printer, preview: &Preview, targets: usize) {
     let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
     for (position, object) in involved(preview) {
         if let Some(parent) = object.parent {
             children.entry(parent as usize).or_default().push(position);
         }
     }
-    let mut pending = vec![Row { position: 0, depth: 0, is_last_child: true }];
+    let mut pending =
+        Vec::from_iter((0..targets).rev().map(|position| Row { position, depth: 0, is_last_child: true }));
     let mut indents = Vec::new();
     while let Some(Row { position, depth, is_last_child }) = pending.pop() {
         let object = &preview.objects[position];
@@ -100,28 +102,62 @@ fn tree(printer: &mut Printer, preview: &Preview) {
     }
 }
 
-pub(crate) fn print_tree(preview: &Preview, deletion: Deletion) -> Result<()> {
-    let target = preview.objects.first().context("the module's preview holds no object")?;
+/// Such as "3 Pod, 1 ReplicaSet", the most numerous first.
+fn kinds(preview: &Preview, fate: Fate) -> String {
+    let mut counts = std::collections::BTreeMap::<_, usize>::new();
+    preview
+        .objects
+        .iter()
+        .filter(|object| object.fate == fate)
+        .for_each(|object| *counts.entry(&object.key.kind).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    listed(counts.into_iter().map(|(kind, count)| format!("{count} {kind}")), 12)
+}
+
+pub(crate) fn print_tree(
+    DeletePreview { preview, targets, lost_volumes, refusal, .. }: &DeletePreview,
+    deletion: Deletion,
+) -> Result<()> {
+    let targets = preview.objects.get(..*targets as usize).context("the module's preview lacks its targets")?;
     let mut printer = Printer::stdout();
     let heading = match deletion {
         Deletion::Planned => format!("A delete with --cascade={}", policy_name(preview.policy)),
         Deletion::UnderWay => "The delete that is under way".into(),
     };
-    printer.line(format_args!("{BOLD}{heading}: {}{BOLD:#}\n", totals(preview)));
-    tree(&mut printer, preview);
-    if target.fate == Fate::Stuck {
-        printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Escaped(chain(preview))));
+    printer.line(format_args!("{BOLD}{heading}: {}{BOLD:#}", totals(preview)));
+    refusal.iter().for_each(|refusal| printer.line(format_args!("{ERROR}refused{ERROR:#}: {}", Escaped(refusal))));
+    for fate in [Fate::Deleted, Fate::Stuck]
+        .into_iter()
+        .filter(|&fate| preview.objects.iter().any(|object| object.fate == fate))
+    {
+        printer.line(format_args!("{}: {}", fate_name(fate), Escaped(kinds(preview, fate))));
+    }
+    for LostVolume { name, claim, size } in lost_volumes {
+        printer.line(format_args!(
+            "{ERROR}data lost{ERROR:#}: {}",
+            Escaped(format_args!("PersistentVolume {name} ({size}), of claim {claim}"))
+        ));
+    }
+    printer.line("");
+    tree(&mut printer, preview, targets.len());
+    for (target, _) in (0..).zip(targets).filter(|(_, target)| target.fate == Fate::Stuck) {
+        printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Escaped(chain(preview, target))));
     }
     if preview.racy {
         printer.line(format_args!("\n{WARNING}racy{WARNING:#}: the real collector can end otherwise"));
     }
-    preview.notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
+    preview
+        .notes
+        .iter()
+        .filter(|&note| Some(note) != refusal.as_ref())
+        .for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
     printer.finish()
 }
 
 /// From the target down to the finalizer or the cycle that holds it.
-fn chain(preview: &Preview) -> String {
-    let (mut seen, mut names, mut position) = (HashSet::new(), Vec::new(), Some(0));
+fn chain(preview: &Preview, target: u32) -> String {
+    let (mut seen, mut names, mut position) = (HashSet::new(), Vec::new(), Some(target));
     let mut end = "";
     while let Some((number, object)) = position.and_then(|number| Some((number, preview.objects.get(number as usize)?)))
     {

@@ -52,8 +52,16 @@ struct Folded<'j> {
 fn folded<'j>(judgement: &'j Weighed<'_>) -> Vec<Folded<'j>> {
     let (mut all, mut positions) = (Vec::<Folded<'j>>::new(), HashMap::new());
     for (object, finding) in judgement.findings() {
-        let position = if judgement.is_unchecked(finding) {
-            *positions.entry((finding.severity, &finding.message, &finding.help)).or_insert(all.len())
+        // The replicas of a workload say the same, too.
+        let position = if judgement.is_unchecked(finding) || object.generate_name.is_some() {
+            *positions
+                .entry((
+                    finding.severity,
+                    &finding.message,
+                    &finding.help,
+                    object.generate_name.as_ref().filter(|_| !judgement.is_unchecked(finding)),
+                ))
+                .or_insert(all.len())
         } else {
             all.len()
         };
@@ -140,13 +148,17 @@ pub(crate) fn diff(printer: &mut Printer, before: Version<'_>, after: Version<'_
     let diff =
         similar::TextDiff::configure().timeout(std::time::Duration::from_secs(5)).diff_lines(before.text, after.text);
     for line in diff.unified_diff().header(&old_name, &new_name).to_string().split_terminator('\n') {
-        let style = match line.as_bytes().first() {
-            Some(b'+') => AnsiColor::Green.on_default(),
-            Some(b'-') => AnsiColor::Red.on_default(),
-            Some(b'@') => AnsiColor::Cyan.on_default(),
-            _ => Style::new(),
-        };
-        let (line, end) = line.strip_suffix('\r').map_or((line, ""), |line| (line, "\r"));
-        printer.line(format_args!("{style}{}{style:#}{end}", Escaped(line)));
+        diff_line(printer, line);
     }
+}
+
+pub(super) fn diff_line(printer: &mut Printer, line: &str) {
+    let style = match line.as_bytes().first() {
+        Some(b'+') => AnsiColor::Green.on_default(),
+        Some(b'-') => AnsiColor::Red.on_default(),
+        Some(b'@') => AnsiColor::Cyan.on_default(),
+        _ => Style::new(),
+    };
+    let (line, end) = line.strip_suffix('\r').map_or((line, ""), |line| (line, "\r"));
+    printer.line(format_args!("{style}{}{style:#}{end}", Escaped(line)));
 }

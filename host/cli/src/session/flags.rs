@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What usher knows")]
@@ -25,9 +26,15 @@ pub(crate) struct SharedFlags {
     /// The kubeconfig's context for --live
     #[arg(long, value_name = "NAME", global = true)]
     pub(crate) context: Option<String>,
-    /// The namespace of objects that name none [default: default]
+    /// The namespace of objects that name none [default: with --live the context's, else default]
     #[arg(short, long, value_name = "NAME", global = true)]
     pub(crate) namespace: Option<String>,
+    /// The release to answer for, such as 1.31 [default: the server's or the snapshot's, else 1.34]
+    #[arg(long, value_name = "VERSION", global = true, value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) kubernetes_version: Option<String>,
+    /// The time by which exemptions expire, such as 2031-03-01 or 2031-03-01T17:00:00Z [default: now]
+    #[arg(long, value_name = "TIME", global = true)]
+    pub(crate) now: Option<String>,
     /// Run this component instead of the built-in one
     #[arg(long, value_name = "FILE", global = true)]
     pub(crate) module: Option<PathBuf>,
@@ -37,6 +44,11 @@ pub(crate) struct SharedFlags {
 }
 
 impl SharedFlags {
+    pub(crate) fn require_cluster(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(self.live || !self.cluster.is_empty(), "give the cluster with --cluster or --live");
+        Ok(())
+    }
+
     pub(crate) fn namespace(&self) -> &str {
         self.namespace.as_deref().unwrap_or("default")
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use usher_runtime::{Finding, Severity, Verdict};
 
 use super::Session;
+use super::unread::is_cluster_info;
 use crate::exit::Exit;
 use crate::input::{self, Inputs, Located, Problem, Source};
 use crate::terminal;
@@ -46,9 +47,11 @@ pub(crate) fn judge<'i>(
     strictness: Strictness,
     keep: Keep,
 ) -> Result<Judgement<'i>> {
+    session.ensure_has_rules("")?;
     // One that is refused here is denied below, so the warning would say it twice.
     session.learn_from(inputs)?;
-    let located: Vec<_> = inputs.objects().collect();
+    // A snapshot's ClusterInfo is no object of the cluster, but what is printed again has to keep it.
+    let located: Vec<_> = inputs.objects().filter(|object| keep == Keep::Patches || !is_cluster_info(object)).collect();
     let progress = terminal::progress("checking", Some(located.len()));
     let check = |object: &Located<'i>| {
         progress.inc(1);
@@ -76,7 +79,13 @@ pub(crate) fn judge<'i>(
             Err(problem) => judgement.problems.push(problem),
         }
     }
+    // A bundle that is checked as well has had its findings.
+    let is_checked = |problem: &Problem| inputs.files.iter().any(|input| input.name == problem.file);
+    judgement.problems.extend(session.review_bundle()?.into_iter().filter(|problem| !is_checked(problem)));
     if strictness.deny_warnings {
+        if session.has_gaps {
+            judgement.problems.push(Problem::warning(Source::LiveCluster, None, "some kinds could not be read"));
+        }
         judgement.problems.iter_mut().for_each(Problem::deny_if_warning);
     }
     Ok(judgement)

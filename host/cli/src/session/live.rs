@@ -3,28 +3,31 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-pub(crate) use usher_cluster::Extent;
-use usher_cluster::{Cluster, Progress};
+
+use usher_cluster::{Cluster, Gap, Progress};
 use usher_runtime::requirements::Purpose;
 use usher_runtime::{Error, Options, Outcome, Runtime, Verdict};
 
 use super::flags::SharedFlags;
-use crate::terminal::{self, Printer, WARNING};
+use super::version;
+use crate::terminal;
 
 /// A person at a terminal can wait longer than an API server does.
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Live {
-    executor: tokio::runtime::Runtime,
-    cluster: Cluster,
+    pub(crate) executor: tokio::runtime::Runtime,
+    pub(crate) cluster: Cluster,
+    /// That of `-n`, or else the one that kubectl would use.
+    pub(super) namespace: String,
 }
 
 /// What was read from the cluster.
 pub(crate) struct Snapshot {
-    /// Each as JSON.
+    /// Each as JSON. The first is the ClusterInfo.
     pub(crate) objects: Vec<String>,
-    /// Whether nothing was left out, as for want of a permission.
-    pub(crate) is_complete: bool,
+    /// What was left out, as for want of a permission.
+    pub(crate) gaps: Vec<Gap>,
 }
 
 pub(crate) fn executor() -> Result<tokio::runtime::Runtime> {
@@ -39,27 +42,26 @@ impl Live {
     pub(crate) fn connect(shared: &SharedFlags, runtime: &Runtime) -> Result<Self> {
         let executor = executor()?;
         let cluster = executor.block_on(connect(shared))?.with_lookups(runtime.reads(Purpose::Lookup)?);
-        Ok(Self { executor, cluster })
+        let namespace = shared.namespace.as_deref().unwrap_or(cluster.default_namespace()).into();
+        Ok(Self { executor, cluster, namespace })
     }
 
-    /// Reads what the module needs, and warns of what it may not read.
-    pub(crate) fn read(&self, runtime: &Runtime, extent: Extent) -> Result<Snapshot> {
-        let reading = runtime.reads(extent.into())?;
+    /// Reads what the module needs.
+    pub(crate) fn read(&self, runtime: &Runtime, purpose: Purpose) -> Result<Snapshot> {
+        let reading = runtime.reads(purpose)?;
         let bar = terminal::progress("reading", None);
-        let (mut objects, mut gaps) = (Vec::new(), Vec::new());
-        self.executor.block_on(self.cluster.read(&reading, |progress| match progress {
+        let mut objects = Vec::new();
+        let take = |progress: Progress<'_>| match progress {
             Progress::Kind(plural) => bar.set_message(plural.to_owned()),
-            Progress::Gap(gap) => gaps.push(gap),
+            Progress::Gap(_) => {}
             Progress::Object(json) => {
                 bar.inc(1);
                 objects.push(json);
             }
-        }))?;
-        drop(bar);
-        let mut printer = Printer::stderr();
-        gaps.iter().for_each(|gap| printer.headline(WARNING, "warning", gap));
-        printer.finish()?;
-        Ok(Snapshot { objects, is_complete: gaps.is_empty() })
+        };
+        let info = self.executor.block_on(self.cluster.read_and_describe(&reading, Some(&self.namespace), take))?;
+        objects.insert(0, info.to_json(version::OF_CLUSTER));
+        Ok(Snapshot { objects, gaps: info.unknown })
     }
 
     pub(crate) fn decide(

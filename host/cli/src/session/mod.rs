@@ -1,22 +1,30 @@
 //! The component, loaded with the bundle and the cluster that the flags name.
 
 mod flags;
+mod installed;
+pub(crate) mod inventory;
 pub(crate) mod judge;
 pub(crate) mod live;
+mod load;
+pub(crate) mod registration;
+pub(crate) mod scheduler_configuration;
+pub(crate) mod unread;
+pub(crate) mod version;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use usher_manifest::Manifest;
-use usher_runtime::{Error, Knowledge, Limits, LoadReport, Options, Origin, Outcome, Phase, Runtime, Verdict};
+use anyhow::{Context, Result, ensure};
+use usher_runtime::{
+    Error, Failure, FailureCode, Knowledge, Limits, Options, Origin, Outcome, Phase, Runtime, Verdict,
+};
 
 pub(crate) use flags::SharedFlags;
-use live::{Extent, Live};
+use live::Live;
+use unread::MissingRules;
+use usher_runtime::requirements::Purpose;
 
 use crate::embedded;
-use crate::input::{self, Input, Inputs, Located, Problem, Purpose, Source, diagnostics};
-use crate::terminal::Printer;
+use crate::input::{self, Inputs, Located, Problem};
 
 /// Room for Kubernetes' own limit of 150,000 pods, and for a slow machine.
 pub(crate) const LIMITS: Limits = Limits { memory: 2 << 30, time: Duration::from_secs(30) };
@@ -35,10 +43,19 @@ pub(crate) struct Session {
     pub(crate) runtime: Runtime,
     pub(crate) namespace: String,
     pub(crate) options: Options,
+    /// The one that the user has named.
+    pub(crate) kubernetes_version: Option<String>,
+    /// The time that the user has named.
+    pub(crate) now: Option<String>,
     /// The files of `--bundle`.
     bundle: Inputs,
+    /// Set if the cluster's objects are kept, to be judged.
+    inventory: Option<Vec<Inputs>>,
     /// Where questions go, if they are to be asked.
     live: Option<Live>,
+    /// Whether some kinds of the cluster could not be read.
+    has_gaps: bool,
+    missing_rules: Vec<MissingRules>,
 }
 
 pub(crate) struct WithSnapshot {
@@ -47,21 +64,15 @@ pub(crate) struct WithSnapshot {
     pub(crate) live_objects: Option<Inputs>,
 }
 
-struct LoadedCluster {
-    objects: Inputs,
-    is_complete: bool,
-}
-
 impl Session {
     /// For judging single objects. With `--live`, what is not loaded is looked up.
     pub(crate) fn open(shared: &SharedFlags) -> Result<Self> {
-        let mut session = Self::with_files(shared, LIMITS)?;
-        if shared.live {
-            let live = Live::connect(shared, &session.runtime)?;
-            session.load_live(&live, Extent::Admission)?;
+        let mut session = Self::with_files(shared)?;
+        if let Some(live) = session.live.take() {
+            session.load_live(&live, Purpose::Admission)?;
             session.live = Some(live);
         }
-        Ok(session)
+        session.ensure_has_rules("").map(|()| session)
     }
 
     /// For commands that put the bundle into what they write.
@@ -74,68 +85,58 @@ impl Session {
     }
 
     /// For jobs that need a picture of the cluster. With `--live` it is read now.
-    pub(crate) fn with_snapshot(shared: &SharedFlags, extent: Extent) -> Result<WithSnapshot> {
-        let mut session = Self::with_files(shared, LIMITS)?;
-        if !shared.live {
-            return Ok(WithSnapshot { session, live_objects: None });
-        }
-        let LoadedCluster { objects, is_complete } =
-            session.load_live(&Live::connect(shared, &session.runtime)?, extent)?;
-        if is_complete {
+    pub(crate) fn with_snapshot(shared: &SharedFlags, purpose: Purpose) -> Result<WithSnapshot> {
+        let mut session = Self::with_files(shared)?;
+        let live_objects = session.live.take().map(|live| session.load_live(&live, purpose)).transpose()?;
+        // The built-in module keeps gaps apart from what is absent. Another may be too old for that.
+        if live_objects.as_ref().is_some_and(|objects| !objects.has_errors())
+            && (shared.module.is_none() || !session.has_gaps)
+        {
             session.options.knowledge = Knowledge::Complete;
         }
-        Ok(WithSnapshot { session, live_objects: Some(objects) })
+        // A pod's priority and its place depend on the rules.
+        if purpose != Purpose::Snapshot {
+            session.ensure_has_rules(&session.namespace)?;
+        }
+        Ok(WithSnapshot { session, live_objects })
     }
 
-    pub(crate) fn with_files(shared: &SharedFlags, limits: Limits) -> Result<Self> {
-        let mut session = Self::new(runtime(shared, limits)?, shared);
-        session.bundle = session.load_files(Origin::Bundle, &shared.bundle)?;
-        session.load_files(Origin::Cluster, &shared.cluster)?;
+    /// It connects first, since objects in the files may take the context's namespace.
+    fn with_files(shared: &SharedFlags) -> Result<Self> {
+        Self::new(runtime(shared, LIMITS)?, shared).connect_and_load(shared)
+    }
+
+    fn connect_and_load(self, shared: &SharedFlags) -> Result<Self> {
+        let mut session = self;
+        if shared.live {
+            let live = Live::connect(shared, &session.runtime)?;
+            session.namespace.clone_from(&live.namespace);
+            session.live = Some(live);
+        }
+        session.load_flags(shared)?;
         Ok(session)
     }
 
     pub(crate) fn new(runtime: Runtime, shared: &SharedFlags) -> Self {
         let knowledge = if shared.complete { Knowledge::Complete } else { Knowledge::Partial };
-        let options = Options { knowledge, explain: shared.verbose, ..Options::default() };
-        Self { runtime, namespace: shared.namespace().into(), options, bundle: Inputs::default(), live: None }
+        Self {
+            runtime,
+            namespace: shared.namespace().into(),
+            options: Options { knowledge, explain: shared.verbose, ..Options::default() },
+            kubernetes_version: shared.kubernetes_version.clone(),
+            now: shared.now.clone(),
+            bundle: Inputs::default(),
+            inventory: None,
+            live: None,
+            has_gaps: false,
+            missing_rules: Vec::new(),
+        }
     }
 
-    /// Prints what is wrong with the files, and fails if anything in them could not be loaded.
-    pub(crate) fn load_files(&self, origin: Origin, paths: &[PathBuf]) -> Result<Inputs> {
-        if paths.is_empty() {
-            return Ok(Inputs::default());
-        }
-        let (purpose, what) =
-            if origin == Origin::Bundle { (Purpose::Bundle, "bundle") } else { (Purpose::Cluster, "cluster") };
-        let inputs = input::read(paths, purpose);
-        if self.load(origin, &inputs)?.iter().any(LoadReport::refused) || inputs.has_errors() {
-            bail!("the {what} could not be loaded");
-        }
-        if origin == Origin::Bundle && inputs.objects().next().is_none() {
-            bail!("the bundle holds no objects: {}", input::names_of(paths));
-        }
-        Ok(inputs)
-    }
-
-    /// An invalid object that got into the cluster is reported and left out, as the webhook does.
-    fn load_live(&self, live: &Live, extent: Extent) -> Result<LoadedCluster> {
-        let snapshot = live.read(&self.runtime, extent)?;
-        let manifest = Manifest::read(input::json_list(snapshot.objects).into_bytes());
-        let objects = Inputs::of(Input::new(Source::LiveCluster, manifest));
-        self.load(Origin::Cluster, &objects)?;
-        Ok(LoadedCluster { is_complete: snapshot.is_complete && !objects.has_errors(), objects })
-    }
-
-    fn load(&self, origin: Origin, inputs: &Inputs) -> Result<Vec<LoadReport>> {
-        let mut printer = Printer::stderr();
-        diagnostics::problems(&mut printer, &inputs.problems);
-        let reports = self.runtime.load(origin, &self.namespace, inputs.json())?;
-        let located: Vec<_> = if reports.is_empty() { Vec::new() } else { inputs.objects().collect() };
-        for report in &reports {
-            let object = object_at(&located, report.index)?;
-            report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
-        }
-        printer.finish().map(|()| reports)
+    /// The objects of `--bundle`, each as JSON, and one for `--kubernetes-version`.
+    pub(crate) fn bundle_objects(&self) -> Vec<String> {
+        let version = self.kubernetes_version.as_deref().map(version::as_bundle_object);
+        self.bundle.objects().map(|object| object.json.clone()).chain(version).collect()
     }
 
     /// Loads those manifests that bear on the verdicts of others, as they would once applied.
@@ -159,9 +160,18 @@ impl Session {
         Ok(warnings)
     }
 
-    /// The objects of `--bundle`, each as JSON.
-    pub(crate) fn bundle_objects(&self) -> Vec<String> {
-        self.bundle.objects().map(|object| object.json.clone()).collect()
+    /// Warns of what only shows once everything is loaded, such as a name in a Policy that matches nothing.
+    pub(crate) fn review_bundle(&self) -> Result<Vec<Problem>> {
+        let (learnt, mut warnings) = (self.runtime.manifest_kinds()?, Vec::new());
+        for object in self.bundle.objects().filter(|object| learnt.iter().all(|kind| kind.kind != object.kind)) {
+            for finding in
+                self.check(&object.json)?.findings.iter().filter(|finding| finding.pointer.starts_with("/spec/"))
+            {
+                let message = format!("{object}, {}: {} [{}]", finding.path, finding.advice(), finding.rule);
+                warnings.push(Problem::warning(&object.input.name, Some(object.line_of(&finding.pointer)), message));
+            }
+        }
+        Ok(warnings)
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -183,13 +193,24 @@ impl Session {
         self.decide(self.options.clone(), |options| self.runtime.review(request, phase, options))
     }
 
+    /// Fails if rules for this namespace could not be read or loaded. The empty one stands for all.
+    fn ensure_has_rules(&self, namespace: &str) -> Result<()> {
+        MissingRules::ensure_none_apply(&self.missing_rules, namespace)
+    }
+
     fn decide(&self, options: Options, call: impl Fn(&Options) -> Result<Outcome, Error>) -> Result<Verdict, Error> {
-        if let Some(live) = &self.live {
-            return live.decide(options, call);
-        }
-        match call(&options)? {
-            Outcome::Decided(verdict) => Ok(verdict),
-            Outcome::Asks(_) => Err(Error::Trapped("it asks questions although there is no cluster to ask".into())),
+        let verdict = match &self.live {
+            Some(live) => live.decide(options, call)?,
+            None => match call(&options)? {
+                Outcome::Decided(verdict) => verdict,
+                Outcome::Asks(_) => {
+                    return Err(Error::Trapped("it asks questions although there is no cluster to ask".into()));
+                }
+            },
+        };
+        match self.ensure_has_rules(&verdict.namespace) {
+            Ok(()) => Ok(verdict),
+            Err(error) => Err(Error::Failed(Failure { code: FailureCode::InvalidCluster, message: error.to_string() })),
         }
     }
 }

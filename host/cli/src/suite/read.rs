@@ -17,6 +17,7 @@ pub(super) type Source = Box<RawValue>;
 struct SuiteFile {
     api_version: String,
     kind: String,
+    kubernetes_version: Option<Version>,
     bundle: Option<Vec<Source>>,
     #[serde(default)]
     cluster: Vec<Source>,
@@ -25,6 +26,7 @@ struct SuiteFile {
 
 pub(crate) struct Suite {
     pub(super) folder: PathBuf,
+    pub(super) kubernetes_version: Option<Version>,
     /// None for the folder that the suite is kept in or beside.
     pub(super) bundle: Option<Vec<Source>>,
     pub(super) cluster: Vec<Source>,
@@ -46,8 +48,24 @@ pub(crate) struct Case {
     pub(super) bundle: Vec<Source>,
     #[serde(default)]
     pub(super) cluster: Vec<Source>,
+    pub(super) kubernetes_version: Option<Version>,
     pub(super) complete: Option<bool>,
+    pub(super) now: Option<String>,
     pub(super) expect: Expectation,
+}
+
+/// A Kubernetes version. It has to be a string, since YAML reads 1.30 as 1.3.
+#[derive(Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(super) struct Version(pub(super) String);
+
+impl TryFrom<serde_json::Value> for Version {
+    type Error = &'static str;
+
+    fn try_from(written: serde_json::Value) -> Result<Self, Self::Error> {
+        let text = written.as_str().filter(|text| !text.is_empty());
+        text.map(|text| Self(text.into())).ok_or("kubernetesVersion needs quotes, as in \"1.30\"")
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, serde::Serialize, PartialEq)]
@@ -128,7 +146,7 @@ pub(crate) fn read(file: &Path) -> Result<Suite> {
         bail!("line {}: {}", diagnostic.line, diagnostic.problem);
     }
     let [only] = manifest.objects() else { bail!("a suite is one document of kind {KIND}, with at least one case") };
-    let SuiteFile { api_version, kind, bundle, cluster, cases } = decode(&only.json)?;
+    let SuiteFile { api_version, kind, kubernetes_version, bundle, cluster, cases } = decode(&only.json)?;
     ensure!(api_version == API_VERSION && kind == KIND, "a suite has apiVersion {API_VERSION} and kind {KIND}");
     let mut names = HashSet::new();
     let read_case = |(index, json): (usize, Box<RawValue>)| {
@@ -150,5 +168,5 @@ pub(crate) fn read(file: &Path) -> Result<Suite> {
     let cases = cases.into_iter().flatten().enumerate().map(read_case).collect::<Result<Vec<_>>>()?;
     ensure!(!cases.is_empty(), "the suite has no cases");
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    Ok(Suite { folder: folder.into(), bundle, cluster, cases })
+    Ok(Suite { folder: folder.into(), kubernetes_version, bundle, cluster, cases })
 }

@@ -52,7 +52,7 @@ impl Suite {
     /// Gives the warnings about objects that are written in place.
     fn load<'s>(
         &self,
-        session: &Session,
+        session: &mut Session,
         origin: Origin,
         sources: impl Iterator<Item = &'s Source> + Clone,
     ) -> Result<Vec<Finding>> {
@@ -78,8 +78,11 @@ impl Runner<'_> {
         session.namespace = case.namespace.clone().unwrap_or(session.namespace);
         session.options.knowledge =
             if case.complete.unwrap_or(true) { Knowledge::Complete } else { Knowledge::Partial };
-        session.load_files(Origin::Bundle, &self.shared.bundle)?;
-        session.load_files(Origin::Cluster, &self.shared.cluster)?;
+        if let Some(version) = case.kubernetes_version.as_ref().or(suite.kubernetes_version.as_ref()) {
+            session.kubernetes_version = Some(version.0.clone());
+        }
+        session.now = case.now.clone().or(session.now);
+        session.load_flags(self.shared)?;
         if suite.bundle.is_none() && self.shared.bundle.is_empty() {
             let up = suite
                 .folder
@@ -90,8 +93,9 @@ impl Runner<'_> {
                 .map_or(0, |depth| depth + 1);
             session.load_files(Origin::Bundle, &[suite.folder.join("../".repeat(up))])?;
         }
-        let mut findings = suite.load(&session, Origin::Bundle, suite.bundle.iter().flatten().chain(&case.bundle))?;
-        findings.extend(suite.load(&session, Origin::Cluster, suite.cluster.iter().chain(&case.cluster))?);
+        let mut findings =
+            suite.load(&mut session, Origin::Bundle, suite.bundle.iter().flatten().chain(&case.bundle))?;
+        findings.extend(suite.load(&mut session, Origin::Cluster, suite.cluster.iter().chain(&case.cluster))?);
 
         let object = suite.object(&case.object)?;
         let verdict = decide(&session, suite, case, &object)?;

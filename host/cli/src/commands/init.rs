@@ -1,0 +1,81 @@
+//! `usher init`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde_json::json;
+use usher_runtime::requirements;
+
+use crate::exit::Exit;
+use crate::input::{self, Purpose, diagnostics};
+use crate::session::{Session, SharedFlags};
+use crate::terminal::{Escaped, Printer, counted};
+
+const POLICY: &str = include_str!("../../init/policy.yaml");
+const SUITE: &str = include_str!("../../init/suite.yaml");
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Files or folders of manifests to describe. --live and --cluster describe a cluster
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The folder to write the bundle to
+    #[arg(long, value_name = "DIR", default_value = "usher-policy")]
+    into: PathBuf,
+}
+
+pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
+    let files = ["policy.yaml", "tests/suite.yaml"].map(|name| arguments.into.join(name));
+    files.iter().try_for_each(|file| {
+        ensure!(!file.exists(), "{} exists already; choose another folder with --into", file.display());
+        Ok(())
+    })?;
+    let (session, mut inventory) = Session::with_inventory(shared, requirements::Purpose::Audit)?;
+    let manifests = input::read(&arguments.paths, Purpose::Manifests);
+    diagnostics::print(&manifests.problems)?;
+    ensure!(!manifests.has_errors(), "the manifests could not be read");
+    diagnostics::print(&session.learn_from(&manifests)?)?;
+    inventory.0.push(manifests);
+
+    let (owners, mut used) = (inventory.owners(), BTreeMap::<String, BTreeSet<String>>::new());
+    for (owner, roots) in owners.roots() {
+        let namespace = if owner.namespace.is_empty() { &session.namespace } else { &owner.namespace };
+        for pod in owners.next_pods(&session, &roots)? {
+            used.entry(namespace.clone()).or_default().extend(pod.class);
+        }
+    }
+    let described = counted(used.len(), "namespace");
+    if used.is_empty() {
+        used.insert(session.namespace.clone(), BTreeSet::new());
+    }
+    for (file, text) in files.iter().zip([policy(&used), suite(&used)]) {
+        let folder = file.parent().unwrap_or(&arguments.into);
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::write(file, text))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    let (mut printer, folder) = (Printer::stderr(), arguments.into.display());
+    printer.line(Escaped(format_args!(
+        "wrote {folder}, which allows the classes used today in {described}, and only warns"
+    )));
+    printer.line(Escaped(format_args!("next: usher test {folder}")));
+    printer.finish().map(|()| Exit::Done)
+}
+
+/// Names are written as JSON, which is YAML whatever they hold.
+fn policy(used: &BTreeMap<String, BTreeSet<String>>) -> String {
+    let entry = |(namespace, classes)| {
+        format!(
+            "      - names: [{}]\n        allowed: {}\n",
+            json!(namespace),
+            json!(classes).to_string().replace(",", ", ")
+        )
+    };
+    POLICY.replace("NAMESPACES\n", &used.iter().map(entry).collect::<String>())
+}
+
+fn suite(used: &BTreeMap<String, BTreeSet<String>>) -> String {
+    SUITE.replace("NAMESPACE", &json!(used.keys().next()).to_string())
+}

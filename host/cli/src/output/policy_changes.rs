@@ -1,0 +1,199 @@
+//! What another bundle would change for each workload: as text, as JSON, and as Markdown for a pull request.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use usher_runtime::Finding;
+
+use super::json as json_output;
+use crate::session::inventory::Owner;
+use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counted, listed};
+
+/// A comment on a pull request holds 65,536 characters.
+const MAX_ROWS: usize = 100;
+const MAX_DIFFS: usize = 10;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    /// For a comment on a pull request
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Deny,
+    Warn,
+    Allow,
+}
+
+impl Outcome {
+    pub(crate) fn of(findings: &[&Finding]) -> Self {
+        findings
+            .iter()
+            .map(|finding| if finding.denies() { Self::Deny } else { Self::Warn })
+            .min()
+            .unwrap_or(Self::Allow)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Warn => "warn",
+            Self::Allow => "allow",
+        }
+    }
+}
+
+pub(crate) struct Change {
+    pub(crate) owner: Owner,
+    pub(crate) before: Outcome,
+    pub(crate) after: Outcome,
+    /// Those that come, go or change their severity.
+    pub(crate) rules: Vec<String>,
+    /// What those rules say under the new bundle.
+    pub(crate) findings: Vec<Finding>,
+    /// A pod under the old and the new bundle, as JSON, if they differ.
+    pub(crate) pods: Option<[String; 2]>,
+}
+
+impl Change {
+    fn name(&self) -> String {
+        format!("{} {}/{}", self.owner.kind, self.owner.namespace, self.owner.name)
+    }
+
+    fn verdicts(&self) -> String {
+        if self.before == self.after {
+            self.after.name().into()
+        } else {
+            format!("{} -> {}", self.before.name(), self.after.name())
+        }
+    }
+
+    /// Without line numbers, so that workloads with the same change have the same diff.
+    fn diff(&self) -> Result<Option<String>> {
+        let Some(pods) = &self.pods else { return Ok(None) };
+        let [old, new] =
+            pods.each_ref().map(|pod| json_output::to_yaml(&serde_json::from_str::<Value>(pod)?.to_string()));
+        let diff = similar::TextDiff::from_lines(&old?, &new?).unified_diff().context_radius(2).to_string();
+        Ok(Some(diff.lines().map(|line| format!("{}\n", if line.starts_with("@@") { "@@" } else { line })).collect()))
+    }
+}
+
+pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Result<()> {
+    let mut changes: Vec<_> = changes.iter().collect();
+    changes.sort_by_key(|change| (change.before == change.after, change.after));
+    let turning = |outcome| changes.iter().filter(|change| change.after == outcome && change.before != outcome).count();
+    let (denied, warned, allowed) = (turning(Outcome::Deny), turning(Outcome::Warn), turning(Outcome::Allow));
+    let patched = changes.iter().filter(|change| change.pods.is_some()).count();
+    let summary = match changes.len() {
+        0 => format!("Nothing changes for {}", counted(workloads, "workload")),
+        count => format!(
+            "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to allow, {patched} with another patch",
+            counted(workloads, "workload")
+        ),
+    };
+    match format {
+        Format::Text => text(&changes, &summary),
+        Format::Markdown => markdown(&changes, &summary),
+        Format::Json => json_output::print(
+            &json!({"changes": changes.iter().map(|change| as_json(change)).collect::<Result<Value>>()?, "workloads": workloads}),
+        ),
+    }
+}
+
+fn as_json(change: &Change) -> Result<Value> {
+    let Owner { kind, namespace, name, .. } = &change.owner;
+    let finding = |found: &Finding| json!({"rule": found.rule, "severity": json_output::severity(found), "path": found.path, "message": found.advice()});
+    Ok(json!({
+        "kind": kind, "namespace": namespace, "name": name, "before": change.before.name(), "after": change.after.name(),
+        "rules": change.rules, "patchChanges": change.pods.is_some(), "findings": change.findings.iter().map(finding).collect::<Value>(),
+        "diff": change.diff()?,
+    }))
+}
+
+/// The diff of the first workload for each distinct change of lines, with all the workloads that have it.
+fn diffs(changes: &[&Change]) -> Result<Vec<(String, Vec<String>)>> {
+    let (mut diffs, mut positions) = (Vec::<(String, Vec<String>)>::new(), std::collections::HashMap::new());
+    for change in changes {
+        let Some(diff) = change.diff()? else { continue };
+        let changed: String = diff.lines().filter(|line| line.starts_with(['+', '-'])).collect();
+        let position = *positions.entry(changed).or_insert(diffs.len());
+        match diffs.get_mut(position) {
+            Some((_, names)) => names.push(change.name()),
+            None => diffs.push((diff, vec![change.name()])),
+        }
+    }
+    Ok(diffs)
+}
+
+fn text(changes: &[&Change], summary: &str) -> Result<()> {
+    let mut printer = Printer::stdout();
+    for change in changes {
+        let style = [ERROR, WARNING, GOOD][change.after as usize];
+        let what =
+            listed(change.rules.iter().map(String::as_str).chain(change.pods.iter().map(|_| "another patch")), 8);
+        printer.line(format_args!(
+            "{style}{:13}{style:#}  {}: {}",
+            change.verdicts(),
+            Escaped(change.name()),
+            Escaped(what)
+        ));
+        change
+            .findings
+            .iter()
+            .take(3)
+            .for_each(|found| printer.line(format_args!("{:15}{}", "", Escaped(found.advice()))));
+    }
+    for (diff, names) in diffs(changes)? {
+        printer.line(format_args!("\n{BOLD}The pods of {}:{BOLD:#}", Escaped(listed(names, 3))));
+        diff.lines().for_each(|line| super::text::diff_line(&mut printer, line));
+    }
+    printer.line(format_args!("{}{BOLD}{summary}{BOLD:#}", if changes.is_empty() { "" } else { "\n" }));
+    printer.finish()
+}
+
+/// As character references, so that nothing in a name or a message is markup, a link or a mention.
+fn markdown_text(text: &str) -> String {
+    let escape = |letter: char| {
+        if letter.is_alphanumeric() || " ,;/-'\"".contains(letter) {
+            letter.into()
+        } else {
+            format!("&#{};", u32::from(letter))
+        }
+    };
+    format!("<code>{}</code>", Escaped(text).to_string().chars().map(escape).collect::<String>())
+}
+
+fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
+    let mut lines = vec![format!("**{summary}.**")];
+    if !changes.is_empty() {
+        lines.push("\n| workload | before | after | why |\n| --- | --- | --- | --- |".into());
+    }
+    for change in changes.iter().take(MAX_ROWS) {
+        let reasons = change
+            .rules
+            .iter()
+            .cloned()
+            .chain(change.findings.first().map(|found| found.message.clone()))
+            .map(|text| markdown_text(&text));
+        let why: Vec<_> = reasons.chain(change.pods.iter().map(|_| "another patch".into())).collect();
+        lines.push(format!(
+            "| {} | {} | {} | {} |",
+            markdown_text(&change.name()),
+            change.before.name(),
+            change.after.name(),
+            why.join("<br>")
+        ));
+    }
+    lines.extend((changes.len() > MAX_ROWS).then(|| format!("\nAnd {} more.", changes.len() - MAX_ROWS)));
+    let diffs = diffs(changes)?;
+    for (diff, names) in diffs.iter().take(MAX_DIFFS) {
+        // Longer than any run of backticks inside.
+        let fence = "`".repeat(diff.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        let diff: String = diff.lines().map(|line| format!("{}\n", Escaped(line))).collect();
+        lines.push(format!("\nThe pods of {}:\n\n{fence}diff\n{diff}{fence}", markdown_text(&listed(names, 3))));
+    }
+    lines.extend((diffs.len() > MAX_DIFFS).then(|| format!("\nAnd {} more diffs.", diffs.len() - MAX_DIFFS)));
+    terminal::to_stdout(|out| writeln!(out, "{}", lines.join("\n")))
+}
