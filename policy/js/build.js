@@ -1,17 +1,14 @@
 // Builds target/npm: the package, its tarball, and the playground as one file that needs no server.
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { playground } from "./build/playground.js";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
 const root = join(here, "../..");
 const out = join(root, "target/npm");
 const built = join(out, "package");
-
-/** @param {string[]} parts */
-const read = (...parts) => readFileSync(join(...parts), "utf8");
 
 /**
  * @param {string} command
@@ -40,29 +37,6 @@ function buildPackage() {
   run("npm pack --loglevel=error --pack-destination", [out, built]);
 }
 
-/** Each bundle that has example manifests. */
-function examples() {
-  const bundles = join(root, "bundles");
-  const names = readdirSync(join(bundles, "examples")).map((file) => file.replace(".yaml", ""));
-  return names.filter((name) => readdirSync(bundles).includes(name)).sort().map((name) => {
-    const files = readdirSync(join(bundles, name)).filter((file) => file.endsWith(".yaml")).sort();
-    return { name, bundle: files.map((file) => read(bundles, name, file)).join("---\n"), manifests: read(bundles, "examples", `${name}.yaml`) };
-  });
-}
-
-function buildPlayground() {
-  // In one script with the package's own, the playground needs no import.
-  const script = read(built, "usher.js") + read(here, "playground/playground.js").replace(/^import .*$/m, "");
-  const data = { module: readFileSync(join(built, "usher_bg.wasm")).toString("base64"), examples: examples() };
-  /** @type {Record<string, string>} */
-  const parts = {
-    SCRIPT: script,
-    SCRIPT_HASH: createHash("sha256").update(script).digest("base64"),
-    DATA: JSON.stringify(data).replaceAll("<", "\\u003c"),
-  };
-  writeFileSync(join(out, "playground.html"), read(here, "playground/index.html").replace(/@([A-Z_]+)@/g, (_, name) => parts[name]));
-}
-
 buildPackage();
-buildPlayground();
+writeFileSync(join(out, "playground.html"), playground(root, built));
 console.log(out);

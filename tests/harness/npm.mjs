@@ -41,6 +41,35 @@ assert.equal(usher.previewDelete("node/n", { cascade: "foreground" }).objects[0]
 assert.throws(() => usher.previewDelete("node/m"), { code: "notFound" });
 assert.ok(rules().some(({ id }) => id === "priority-not-allowed"));
 
+const example = (name) => parse(readFileSync(`${process.env.REPOSITORY}/bundles/examples/${name}.yaml`, "utf8"));
+const shop = new Usher();
+shop.load(example("shop-cluster"), { origin: "cluster" });
+const { nodes, workloads } = shop.schedule(example("worker"), { complete: true });
+assert.deepEqual(workloads[0].pods[0].best.map((node) => nodes[node]), ["a", "b"]);
+assert.equal(shop.schedule(example("worker"), { replicas: "max" }).workloads[0].capacity.more, 4);
+assert.throws(() => shop.schedule(example("worker"), { replicas: "many" }), /a count, or "max"/);
+assert.match(shop.explainPending().workloads[0].pods[0].suggestions[0].message, /150m less cpu/);
+assert.deepEqual(shop.previewDrain({ each: true }).map(({ completes }) => completes), [true, true, false]);
+assert.match(shop.previewApply(example("web-v2")).workloads[0].suggestions[0], /maxUnavailable/);
+assert.equal(shop.previewDeletes({ targets: ["deploy/web", "sts/db"], namespace: "shop" }).preview.objects.length, 7);
+
+const exemptions = [{ rules: ["numeric-label"], namespaces: ["default"], expires: "2031-03-01", reason: "moving" }];
+const expiring = { apiVersion: "usher.dev/v1alpha1", kind: "Policy", metadata: { name: "p" }, spec: { numericLabels: [{ key: "tier", max: 9 }], exemptions } };
+const isAllowed = (options, expires = "2031-03-01") => {
+  const timed = new Usher(options);
+  exemptions[0].expires = expires;
+  timed.load([expiring]);
+  return timed.check(pod({ containers: [{ name: "c" }] })).allowed;
+};
+assert.deepEqual([{ now: "2031-01-01" }, { now: new Date("2031-04-01") }].map((options) => isAllowed(options)), [true, false]);
+assert.deepEqual(["2999-01-01", "2001-01-01"].map((expires) => isAllowed(undefined, expires)), [true, false]);
+
+const template = { metadata: { annotations: { "usher.dev/affinity": "anti" } }, spec: { containers: [{ name: "c" }] } };
+const job = { apiVersion: "batch/v1", kind: "Job", metadata: { name: "load" }, spec: { template } };
+const usesLabelKeys = (options) => JSON.stringify(new Usher(options).check(job).patch).includes("matchLabelKeys");
+assert.deepEqual([undefined, { kubernetesVersion: "1.30" }].map(usesLabelKeys), [true, false]);
+assert.throws(() => new Usher({ kubernetesVersion: "latest" }), /not a Kubernetes version/);
+
 const answers = JSON.parse(readFileSync("cases.json", "utf8")).map(({ bundle, cluster, request }) => {
   const fresh = new Usher();
   fresh.load(bundle);

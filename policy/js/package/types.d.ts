@@ -20,6 +20,13 @@ export interface UsherError extends Error {
   code: "invalidInput" | "invalidCluster" | "notFound" | "ambiguous" | "denied";
 }
 
+export interface UsherOptions {
+  /** The release to answer for, such as "1.31". The default is that of a loaded snapshot, or else 1.34. */
+  kubernetesVersion?: string;
+  /** The time by which exemptions expire, such as "2031-03-01". The default is the time of each call. */
+  now?: string | Date;
+}
+
 export interface LoadOptions {
   /** Of two objects with one name, the earlier origin wins. The default is `bundle`. */
   origin?: "bundle" | "cluster" | "manifest";
@@ -143,4 +150,11 @@ export interface Rule {
   stock: boolean;
   summary: string;
   explanation: string;
+}
+
+export interface NextPod {
+  /** Before admission. To compare two bundles, give this to the other's `nextPods`. */
+  written: KubernetesObject;
+  admitted: KubernetesObject;
+  findings: Finding[];
 }

@@ -1,17 +1,20 @@
 //! The npm package of usher, for Node and browsers. `package/types.d.ts` describes what crosses.
 #![cfg(target_arch = "wasm32")]
 
+mod audit;
 mod convert;
+mod forecasts;
 mod options;
 mod text;
 
+pub use audit::diff;
 use convert::{Thrown, from_js, json_of, json_of_each, plain, value_to_js};
-use options::{CheckOptions, LoadOptions, PlaceOptions, PreviewOptions, ReviewOptions};
+use options::{CheckOptions, LoadOptions, PlaceOptions, PreviewOptions, ReviewOptions, UsherOptions};
 use usher_core::{Engine, ObjectKey, Origin, Outcome, Verdict};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = include_str!("../package/types.d.ts");
+const TYPES: &str = concat!(include_str!("../package/types.d.ts"), include_str!("../package/forecasts.d.ts"));
 
 /// A bundle and a cluster, and the calls that judge by them.
 #[wasm_bindgen]
@@ -20,11 +23,22 @@ pub struct Usher {
     engine: Engine,
     /// What `load` was given with the origin `manifest`, to put back after `checkText` has had its own.
     manifests: Vec<Batch>,
+    /// When the engine was last told the time, in seconds. Absent while `now` fixes it.
+    told_at: Option<i64>,
 }
 
 struct Batch {
     namespace: String,
     objects: Vec<String>,
+}
+
+fn own_object(kind: &str, name: &str, (field, value): (&str, &str)) -> String {
+    serde_json::json!({"apiVersion": "usher.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, field: value})
+        .to_string()
+}
+
+fn clock(now: &str) -> String {
+    own_object("Clock", "host", ("now", now))
 }
 
 fn decided(outcome: Outcome) -> Result<Verdict, Thrown> {
@@ -51,10 +65,23 @@ fn with_object(verdict: &Verdict, object: Option<&str>) -> Result<JsValue, Throw
 
 #[wasm_bindgen]
 impl Usher {
-    /// Knows no objects yet.
+    /// Knows no objects yet. It throws for a Kubernetes version that it does not know.
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(
+        #[wasm_bindgen(unchecked_optional_param_type = "UsherOptions")] options: JsValue,
+    ) -> Result<Usher, Thrown> {
+        let UsherOptions { kubernetes_version, now } = from_js(options)?;
+        let mut usher = Self { told_at: now.is_none().then_some(i64::MIN), ..Self::default() };
+        let info = kubernetes_version
+            .map(|version| own_object("ClusterInfo", "kubernetes-version", ("kubernetesVersion", &version)));
+        for (origin, object) in [(Origin::Bundle, info), (Origin::Cluster, now.as_deref().map(clock))] {
+            if let Some(finding) =
+                usher.engine.load(origin, "", object.as_slice()).iter().flat_map(|report| &report.findings).next()
+            {
+                return Err(Thrown::input(finding.line()));
+            }
+        }
+        Ok(usher)
     }
 
     /// Adds objects, and gives the warnings about them. It throws if one is refused; the others are then loaded.
@@ -117,7 +144,7 @@ impl Usher {
     ) -> Result<JsValue, Thrown> {
         let (review, options) = (convert::value_of(review)?, from_js::<ReviewOptions>(options)?);
         let verdict =
-            decided(self.engine.review(review.to_string().as_bytes(), options.phase(), &options.for_engine())?)?;
+            decided(self.current().review(review.to_string().as_bytes(), options.phase(), &options.for_engine())?)?;
         let object = review.get("request").unwrap_or(&review).get("object").filter(|object| object.is_object());
         with_object(&verdict, object.map(ToString::to_string).as_deref())
     }
@@ -141,7 +168,7 @@ impl Usher {
         #[wasm_bindgen(unchecked_param_type = "KubernetesObject[]")] manifests: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "PlaceOptions")] options: JsValue,
     ) -> Result<JsValue, Thrown> {
-        plain(&self.engine.place(&json_of_each(manifests)?, &from_js::<PlaceOptions>(options)?.into())?)
+        plain(&self.current().place(&json_of_each(manifests)?, &from_js::<PlaceOptions>(options)?.into())?)
     }
 
     /// Foretells a delete of `KIND/NAME` among the loaded objects.
@@ -179,6 +206,16 @@ impl Usher {
         report
     }
 
+    /// The engine, which knows the time to the second.
+    fn current(&mut self) -> &mut Engine {
+        let second = (js_sys::Date::now() / 1000.0) as i64;
+        if self.told_at.is_some_and(|told_at| told_at != second) {
+            self.told_at = Some(second);
+            self.engine.load(Origin::Cluster, "", &[clock(&String::from(js_sys::Date::new_0().to_iso_string()))]);
+        }
+        &mut self.engine
+    }
+
     /// One text has no bearing on later calls.
     fn forget(&mut self, learnt: &[&usher_manifest::Object], default_namespace: &str) {
         for object in learnt {
@@ -196,7 +233,7 @@ impl Usher {
     }
 
     fn judge(&mut self, json: &str, options: &CheckOptions) -> Result<Verdict, Thrown> {
-        decided(self.engine.check(json.as_bytes(), &options.namespace.0, &options.for_engine())?)
+        decided(self.current().check(json.as_bytes(), &options.namespace.0, &options.for_engine())?)
     }
 }
 

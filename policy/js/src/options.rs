@@ -3,6 +3,13 @@
 use serde::Deserialize;
 use usher_core::{Options, Phase, Propagation};
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct UsherOptions {
+    pub(crate) kubernetes_version: Option<String>,
+    pub(crate) now: Option<String>,
+}
+
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Namespace(pub(crate) String);
@@ -43,7 +50,7 @@ pub(crate) struct LoadOptions {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct CheckOptions {
     pub(crate) namespace: Namespace,
-    complete: bool,
+    pub(crate) complete: bool,
     explain: bool,
 }
 

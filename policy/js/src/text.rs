@@ -38,9 +38,15 @@ pub(crate) fn check(
         .filter_map(|(index, verdict)| Some((index, verdict.patch.as_deref()?)))
         .collect();
     let mutated = manifest.rewrite(&patches).map_err(Thrown::input)?;
-    let diff = similar::TextDiff::from_lines(text, mutated.text()).unified_diff().to_string();
+    let diff = diff(text, mutated.text());
     let warnings: Vec<_> = manifest.diagnostics().iter().map(ToString::to_string).collect();
     plain(
         &json!({"allowed": allowed, "findings": findings, "warnings": warnings, "diff": diff, "mutated": allowed.then_some(mutated.text())}),
     )
+}
+
+/// A last line that only gains its newline has not changed.
+pub(crate) fn diff(before: &str, after: &str) -> String {
+    let [before, after] = [before, after].map(|text| format!("{}\n", text.strip_suffix('\n').unwrap_or(text)));
+    similar::TextDiff::from_lines(&before, &after).unified_diff().to_string()
 }
