@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: app
+  annotations:
+    clusterpodpreset.usher.dev/default-resources: 2c96bda4009e6b39
+spec:
+  containers:
+  - name: app
+    image: app
+    resources:
+      requests:
+        cpu: "2"
+        memory: 128Mi

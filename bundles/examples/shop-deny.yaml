@@ -1,0 +1,7 @@
+apiVersion: usher.dev/v1alpha1
+kind: Policy
+metadata: {name: platform}
+spec:
+  priority:
+    namespaces:
+      - {names: [shop], allowed: [serving, batch]}
