@@ -43,6 +43,21 @@ pub(crate) fn beside_conftest() {
     };
     let medians =
         |runs: &[[Usage; 2]], of: fn(&Usage) -> f64| [0, 1].map(|side| median(runs.iter().map(|run| of(&run[side]))));
+    let on_many = |binary: &std::path::Path| {
+        let mut command = std::process::Command::new(binary);
+        usage_of(command.args(["check", "--bundle"]).arg(inputs.join("bundle.json")).arg(scratch.path("many.yaml")))
+    };
+    let binaries = [repository().join("target/image/usher"), crate::support::cli::USHER.into()];
+    let linked: Vec<_> = (0..9).map(|_| binaries.each_ref().map(|binary| on_many(binary))).collect();
+    row(
+        "the static binary on 4,000 Deployments, CPU",
+        "the usual one",
+        Unit::Seconds,
+        medians(&linked, |usage| usage.cpu),
+        1.1,
+        None,
+    );
+
     let (many, one) = (compare("many.yaml", 3), compare("one.yaml", 31));
     row(
         "`usher check`, 4,000 Deployments, CPU",
@@ -65,7 +80,7 @@ pub(crate) fn beside_conftest() {
         "conftest",
         Unit::Seconds,
         medians(&one, |usage| usage.wall),
-        0.25,
+        0.2,
         Some(0.1),
     );
 }

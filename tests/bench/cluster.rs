@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::measure::{Unit, median, race, row, seconds};
-use crate::scale::{incoming, nodes_and_pods, place};
+use crate::scale::{incoming, nodes_and_pods, schedule};
 use crate::support::cli::runtime;
 use crate::support::control_plane::{ControlPlane, path_of};
 use crate::support::objects::*;
@@ -73,7 +73,26 @@ pub(crate) fn beside_an_admission_policy() {
     let spec = |plane| serde_json::from_str::<Value>(&create(plane, 0)).unwrap()["spec"].take();
     eventually("both inject the same", || (spec(&hooked) == spec(&in_process)).then_some(()));
     let times = race(41, 25, [&mut |call| drop(create(&hooked, call)), &mut |call| drop(create(&in_process, call))]);
-    row("pod creation through a real API server", "MutatingAdmissionPolicy", Unit::Seconds, times, 1.25, Some(1.0));
+    row("pod creation through a real API server", "MutatingAdmissionPolicy", Unit::Seconds, times, 1.0, Some(0.8));
+
+    let owned = [&hooked, &in_process].map(|plane| {
+        let template = merged(
+            work::plain_pod(0),
+            json!({"metadata": {"generateName": null, "namespace": null, "labels": {"app": "web"}}}),
+        );
+        let owner = plane.create(&within("shop", merged(deployment(&template), json!({"kind": "ReplicaSet"}))));
+        let reference = merged(reference_to(&owner, true), json!({"controller": true}));
+        let of_owner = |variant| {
+            merged(work::plain_pod(variant), json!({"metadata": {"ownerReferences": [reference]}})).to_string()
+        };
+        (0..work::VARIANTS).map(of_owner).collect::<Vec<_>>()
+    });
+    let create = |plane: &ControlPlane, pods: &[String], call: usize| {
+        drop(plane.text("POST", "/api/v1/namespaces/shop/pods", pods[call % pods.len()].clone()).unwrap())
+    };
+    let times =
+        race(41, 25, [&mut |call| create(&hooked, &owned[0], call), &mut |call| create(&in_process, &owned[1], call)]);
+    row("the same for a ReplicaSet's pods", "MutatingAdmissionPolicy", Unit::Seconds, times, 1.0, Some(0.8));
 }
 
 pub(crate) fn beside_the_scheduler() {
@@ -118,7 +137,7 @@ pub(crate) fn beside_the_scheduler() {
         plane.call("DELETE", &path_of(&listed), &json!({"gracePeriodSeconds": 0})).unwrap();
         // Whichever goes first finds the caches cold, as the scheduler did, so they take turns.
         let (mut ours, pods) = ([0.0; 2], [&listed, &compared]);
-        [index % 2, 1 - index % 2].into_iter().for_each(|form| ours[form] = seconds(|| place(&runtime, pods[form])));
+        [index % 2, 1 - index % 2].into_iter().for_each(|form| ours[form] = seconds(|| schedule(&runtime, pods[form])));
         samples.push([theirs, ours[0], ours[1]]);
     }
     let [theirs, with_in, with_gt] = [0, 1, 2].map(|column| median(samples.iter().map(|sample| sample[column])));
@@ -127,8 +146,10 @@ pub(crate) fn beside_the_scheduler() {
         "kube-scheduler",
         Unit::Seconds,
         [with_in, theirs],
-        0.1,
-        None,
+        1.0 / 15.0,
+        Some(0.02),
     );
     row("the same with `Gt`", "`In`", Unit::Seconds, [with_gt, with_in], 2.0, None);
+    drop(plane);
+    crate::disruption::beside_the_scheduler(theirs);
 }

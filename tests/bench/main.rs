@@ -5,9 +5,13 @@
 
 mod check;
 mod cluster;
+mod disruption;
 mod limits;
 mod measure;
+mod policies;
+mod preemption;
 mod review;
+mod running;
 mod scale;
 mod serve;
 #[path = "../support/mod.rs"]
@@ -16,7 +20,7 @@ mod work;
 
 const CHILD: &str = "USHER_BENCH_SECTION";
 
-const SECTIONS: [(&str, fn()); 9] = [
+const SECTIONS: [(&str, fn()); 11] = [
     ("review", review::through_the_component),
     ("kubewarden", review::in_kubewarden),
     ("check", check::beside_conftest),
@@ -24,6 +28,8 @@ const SECTIONS: [(&str, fn()); 9] = [
     ("apiserver", cluster::beside_an_admission_policy),
     ("scheduler", cluster::beside_the_scheduler),
     ("scale", scale::at_the_limits_of_kubernetes),
+    ("preemption", preemption::as_the_work_grows),
+    ("policies", policies::as_the_cluster_grows),
     ("limits", limits::past_and_below_them),
     ("soak", serve::memory_over_a_million_reviews),
 ];

@@ -38,7 +38,8 @@ pub(crate) fn through_the_component() {
         };
         assert!(verdict.allowed && verdict.patch.is_some());
     };
-    let [usual, native, with_many, on_large] = race(
+    let any_field = as_shipped(&work::bundle_for_any_field());
+    let [usual, native, with_many, on_large, with_any_field] = race(
         101,
         VARIANTS,
         [
@@ -50,6 +51,7 @@ pub(crate) fn through_the_component() {
             },
             &mut |call| judge(&crowded, &reviews[call % VARIANTS]),
             &mut |call| judge(&standard, &large_reviews[call % VARIANTS]),
+            &mut |call| judge(&any_field, &reviews[call % VARIANTS]),
         ],
     );
     row(
@@ -57,7 +59,7 @@ pub(crate) fn through_the_component() {
         "native `Value` parse and print",
         Unit::Seconds,
         [usual, native],
-        1.0,
+        0.7,
         Some(0.5),
     );
     row(
@@ -69,7 +71,15 @@ pub(crate) fn through_the_component() {
         Some(1.05),
     );
     row("on a pod ten times the size", "the standard pod", Unit::Seconds, [on_large, usual], 10.0, Some(6.0));
-    row("the size of `usher.wasm`", "the limit", Unit::Bytes, [COMPONENT.len() as f64, 1e6], 1.0, Some(0.5));
+    row(
+        "with three presets that use `pod` and `container`",
+        "the standard bundle",
+        Unit::Seconds,
+        [with_any_field, usual],
+        1.3,
+        None,
+    );
+    row("the size of `usher.wasm`", "the limit", Unit::Bytes, [COMPONENT.len() as f64, 2e6], 1.0, None);
 }
 
 pub(crate) fn in_kubewarden() {

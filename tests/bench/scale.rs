@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use serde_json::{Value, json};
-use usher_runtime::{PlaceOptions, Placements, Runtime};
+use usher_runtime::Runtime;
+use usher_runtime::scheduling::{Detail, Forecast, Replicas, ScheduleOptions};
 
 use crate::measure::{Unit, median, race, row, seconds, usage_of};
 use crate::support::cli::{Scratch, runtime, tool};
@@ -36,11 +37,23 @@ pub(crate) fn incoming(index: usize, compares: bool) -> Value {
     within("default", named(&format!("incoming-{index}"), pod(spec)))
 }
 
-/// With the reason for every node, as `-o json` asks for it.
-pub(crate) fn place(runtime: &Runtime, pod: &Value) -> Placements {
-    let options = PlaceOptions { namespace: "default".into(), complete: true, independent: false, details: true };
-    let answer = runtime.place(&[pod.to_string().into()], &options).unwrap();
-    assert!(!answer.pods[0].feasible.is_empty() && !answer.pods[0].rejected.is_empty());
+pub(crate) fn schedule_options(detail: Detail) -> ScheduleOptions {
+    ScheduleOptions {
+        namespace: "default".into(),
+        complete: true,
+        independent: false,
+        detail,
+        replicas: Replicas::AsWritten,
+        suggest: false,
+        configuration: None,
+    }
+}
+
+/// With every score and the reason for every node, as `-o json` asks for them.
+pub(crate) fn schedule(runtime: &Runtime, pod: &Value) -> Forecast {
+    let answer = runtime.schedule(&[pod.to_string().into()], &schedule_options(Detail::Reasons)).unwrap();
+    let pod = &answer.workloads[0].pods[0];
+    assert!(!pod.best.is_empty() && !pod.rejected.is_empty());
     answer
 }
 
@@ -76,7 +89,7 @@ fn previews() {
     // Linear means the same cost for each object; the slack is for caches.
     row("`preview-delete` of 150,000 objects, CPU for each", "of 15,000", Unit::Seconds, [large.0, small.0], 1.5, None);
     row("of a chain 100,000 deep", "of 15,000", Unit::Seconds, [chain.0, small.0], 1.5, None);
-    row("peak memory for 150,000 objects", "their metadata", Unit::Bytes, large.1, 10.0, None);
+    row("peak memory for 150,000 objects", "their metadata", Unit::Bytes, large.1, 5.0, Some(3.0));
 }
 
 pub(crate) fn at_the_limits_of_kubernetes() {
@@ -90,7 +103,7 @@ pub(crate) fn at_the_limits_of_kubernetes() {
             seconds(|| {
                 (
                     loaded.load(usher_runtime::Origin::Cluster, "default", objects).unwrap(),
-                    place(&loaded, &incoming(0, true)),
+                    schedule(&loaded, &incoming(0, true)),
                 )
             })
         };
@@ -100,8 +113,8 @@ pub(crate) fn at_the_limits_of_kubernetes() {
     let [answer_small, answer_large] = race(
         31,
         1,
-        [&mut |call| drop(place(&small, &incoming(call, true))), &mut |call| {
-            drop(place(&large, &incoming(call, true)))
+        [&mut |call| drop(schedule(&small, &incoming(call, true))), &mut |call| {
+            drop(schedule(&large, &incoming(call, true)))
         }],
     );
     row(

@@ -84,7 +84,7 @@ pub(crate) fn beside_a_constant() {
     let mut clients = [&real, &constant].map(Clients::of);
     let rounds: Vec<_> = (0..151).map(|_| clients.each_mut().map(|clients| clients.load(2048))).collect();
     let rates = [0, 1].map(|side| median(rounds.iter().map(|round| round[side].0)));
-    row("webhook requests over TLS", "the same server answering a constant", Unit::PerSecond, rates, 0.5, Some(0.8));
+    row("webhook requests over TLS", "the same server answering a constant", Unit::PerSecond, rates, 0.55, Some(0.8));
     let mut latencies: Vec<_> = rounds.iter().flat_map(|round| round[0].1.iter().copied()).collect();
     figure(
         "its latency, p50 and p99",

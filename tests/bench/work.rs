@@ -52,3 +52,17 @@ pub(crate) fn plain_pod(variant: usize) -> Value {
         json!({"metadata": {"ownerReferences": null}, "spec": {"affinity": null, "priorityClassName": "standard"}, "status": null}),
     )
 }
+
+/// The standard bundle, whose three matching presets set other fields than upstream's four lists.
+pub(crate) fn bundle_for_any_field() -> Vec<Value> {
+    let mut parts = [
+json!({"pod": {"spec": {"nodeSelector": {"pool": "shop"}, "tolerations": [{"key": "pool", "value": "shop", "effect": "NoSchedule"}]}}}),
+json!({"container": {"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}}),
+json!({"pod": {"spec": {"initContainers": [{"name": "logs", "image": "logs:2", "restartPolicy": "Always"}]}}}),
+].into_iter();
+    let (mut bundle, matching) = (bundle(), matching_presets());
+    for preset in bundle.iter_mut().filter(|object| matching.contains(object)) {
+        preset["spec"] = merged(parts.next().unwrap(), json!({"selector": preset["spec"]["selector"]}));
+    }
+    bundle
+}

@@ -66,6 +66,15 @@ fn assert_keeps(now: &Value, released: &Value, at: &str) {
     }
 }
 
+/// A released output, with the answers that were wrong put right.
+fn corrected(command: &str, output: &Value) -> Value {
+    let corrections = frozen("corrections.jsonl");
+    let corrections = corrections.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    corrections.filter(|correction| correction["command"] == command).fold(output.clone(), |output, correction| {
+        crate::support::recorded::patched(&output, Some(&correction["patch"].to_string()))
+    })
+}
+
 /// This also opens the released bundle, suite and snapshot, and the annotations stored in that.
 #[test]
 fn released_files_give_the_released_outputs_and_exit_codes() {
@@ -75,7 +84,7 @@ fn released_files_give_the_released_outputs_and_exit_codes() {
         let done = Scratch::new()
             .sh(&format!("cd $REPOSITORY/tests/compatibility && {command}"))
             .exits(released["status"].as_i64().unwrap() as i32);
-        assert_keeps(&done.json(), &released["output"], command);
+        assert_keeps(&done.json(), &corrected(command, &released["output"]), command);
     }
     Scratch::new().sh("usher test $REPOSITORY/tests/compatibility/suite.yaml").exits(0);
 }

@@ -49,7 +49,9 @@ fn placement() {
         done.exits(list(&expect["feasible"]).is_empty().into());
         assert_eq!(sorted(&pod["feasible"]), expect["feasible"], "{name}");
         for (node, scores) in expect["scores"].as_object().into_iter().flatten() {
-            assert_eq!(&pod["scores"][node], scores, "{name} on {node}");
+            for (plugin, score) in scores.as_object().unwrap() {
+                assert_eq!(&pod["scores"][node][plugin], score, "{name} on {node}");
+            }
         }
         if let Some(preemption) = expect.get("preemption") {
             let essence = |preemption: &Value| (preemption["node"].clone(), sorted(&preemption["victims"]));

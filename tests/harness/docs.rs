@@ -19,7 +19,7 @@ fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
     page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
 
-/// A `console` block is run. A `sh` block needs a cluster or another program, and is not.
+/// A `console` block is run. A `sh` block needs a cluster or another program; see `tests/live/manual.rs`.
 #[test]
 fn each_command_prints_what_its_page_shows() {
     let mut commands = 0;
@@ -97,4 +97,10 @@ fn links_lead_somewhere() {
             assert!(path.parent().unwrap().join(target).exists(), "{path:?} links to {target}");
         }
     }
+}
+
+#[test]
+fn the_command_reference_is_the_help() {
+    let generated = Scratch::new().sh("usher man --markdown").exits(0).stdout;
+    assert!(page("docs/commands.md") == generated, "write the output of `usher man --markdown` to docs/commands.md");
 }

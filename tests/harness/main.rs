@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod bundles;
+mod chart;
 mod commands;
 mod compatibility;
 mod conformance;
@@ -10,6 +11,7 @@ mod folders;
 mod hosts;
 mod in_place;
 mod kubewarden;
+mod monitoring;
 mod pipelines;
 mod sandbox;
 mod scanner;

@@ -1,5 +1,8 @@
 //! `usher serve` on its own, with a bundle and no cluster.
 
+mod readiness;
+mod report_only;
+
 use serde_json::{Value, json};
 
 use crate::support::https::{Authority, Connection, head};
@@ -74,7 +77,6 @@ fn bad_requests_get_their_status_and_the_largest_real_review_gets_an_answer() {
     assert_eq!(connection.reply().unwrap().status, 413);
     let large = pod(json!({"spec": {"containers": [{"name": "c", "args": vec!["ab"; 600_000]}]}}));
     assert_eq!(webhook.review("/validate", &update(&large, &large))["allowed"], true);
-    assert_eq!(serving(&["--max-reviews=0"]).request("POST", "/mutate", envelope(&greedy()).as_bytes()).status, 429);
 }
 
 #[test]

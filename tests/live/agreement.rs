@@ -87,7 +87,7 @@ fn the_webhook_and_the_command_line_store_the_same_for_every_bundle_suite() {
                     (stored(&hooked, &object).unwrap() == expected).then_some(())
                 });
             } else {
-                let rule = offline.stderr.split(['[', ']']).nth(1).unwrap();
+                let rule = offline.stderr.split_once("denied[").unwrap().1.split(']').next().unwrap();
                 let (_, message) = eventually("it is denied", || {
                     hooked.call("POST", &format!("{}?dryRun=All", collection_of(&object)), &object).err()
                 });

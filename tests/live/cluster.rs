@@ -134,7 +134,7 @@ fn what_may_not_be_read_is_a_gap_or_unknown(fixture: &Fixture) {
         }
     };
     fixture.executor.block_on(fixture.tenant.read(&reading(), take)).unwrap();
-    assert!(gaps.len() == 2 && gaps[0].starts_with("cannot list secrets: secrets is forbidden"), "{gaps:?}");
+    assert!(gaps.len() == 2 && gaps[0] == "cannot list secrets: forbidden", "{gaps:?}");
     let answer = fixture.ask(&fixture.tenant, get(collection("v1", "Secret", "few"), "token"));
     assert!(matches!(&answer, Answer::Unknown(cause) if cause.contains("forbidden")), "{answer:?}");
 }

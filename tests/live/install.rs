@@ -113,9 +113,7 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     // An invalid preset gets in while nothing validates it.
     plane.sh("kubectl delete validatingwebhookconfiguration usher").exits(0);
     eventually("validation is off", || {
-        plane
-            .call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "1 bad", "value": "hunter2"}]}}))
-            .ok()
+        plane.call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "a=b", "value": "hunter2"}]}})).ok()
     });
     eventually("it is reported", || webhook.scratch.read("log").contains("its last good version stays").then_some(()));
     await_pod(&plane, json!({}), |pod| pod["spec"]["containers"][0]["env"][0]["name"] == "TZ");

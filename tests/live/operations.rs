@@ -112,7 +112,7 @@ fn no_request_is_lost_or_answered_wrongly() {
 
         swap_bundle(&webhook.scratch, "two", "A");
         await_values(webhook, &["two", "two", "watched", "x"]);
-        swap_bundle(&webhook.scratch, "broken", "1 bad ");
+        swap_bundle(&webhook.scratch, "broken", "a=b");
         await_reload(r#"what="bundle",result="failed""#);
 
         // While usher is frozen out of them, changes go by that its watch can no longer be given.

@@ -31,14 +31,23 @@ pub fn runtime(bundle: &[Value], cluster: &[Value]) -> Runtime {
 }
 
 /// The built binary's folder, then what `.ci/setup` installs, then the caller's own.
+///
+/// USHER_KUBERNETES names another version of the control plane.
 pub fn search_path() -> OsString {
     let tools = repository().join("target/tools");
+    let server = std::env::var("USHER_KUBERNETES").map_or("kubernetes".into(), |version| {
+        let folder = format!("kubernetes-{version}");
+        assert!(tools.join(&folder).is_dir(), "run USHER_KUBERNETES={version} .ci/setup --tests");
+        folder
+    });
     let own = [
         Path::new(USHER).parent().unwrap().into(),
+        tools.join(server).join("bin"),
         tools.join("bin"),
         tools.join("kubernetes/bin"),
         tools.join("oci/bin"),
-        tools.join("registry/usr/bin"),
+        tools.join("bubblewrap/bin"),
+        tools.join("debian/usr/bin"),
         tools.join("python/bin"),
     ];
     std::env::join_paths(own.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())))

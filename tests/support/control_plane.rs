@@ -16,7 +16,7 @@ pub struct ControlPlane {
     executor: tokio::runtime::Runtime,
     pub scratch: Scratch,
     server_flags: Vec<String>,
-    port: u16,
+    pub port: u16,
 }
 
 /// The HTTP status and the message of a refusal.
@@ -48,10 +48,10 @@ impl ControlPlane {
         let executor = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let client = executor.block_on(async {
             let file = Kubeconfig::read_from(scratch.path("admin")).unwrap();
-            kube::Client::try_from(
-                kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap(),
-            )
-            .unwrap()
+            let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap();
+            // A refused eviction is a 429, and the tests want to see it.
+            config.default_retry = false;
+            kube::Client::try_from(config).unwrap()
         });
         let processes = Mutex::new(vec![Process::start(tool("etcd").args(store.split(' ')), &scratch, "etcd.log")]);
         let server_flags = server.split(' ').chain(more_flags.iter().copied()).map(String::from).collect();

@@ -2,8 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::pki_types::pem::PemObject;
@@ -28,11 +29,23 @@ impl Authority {
     }
 
     pub fn issue(&self) -> Pair {
+        self.issue_to("127.0.0.1")
+    }
+
+    pub fn issue_to(&self, host: &str) -> Pair {
+        let (now, year) = (SystemTime::now(), Duration::from_secs(365 * 86_400));
+        self.sign(host, now - year..now + year)
+    }
+
+    pub fn issue_for(&self, validity: Range<SystemTime>) -> Pair {
+        self.sign("127.0.0.1", validity)
+    }
+
+    fn sign(&self, host: &str, validity: Range<SystemTime>) -> Pair {
         let key = KeyPair::generate().unwrap();
-        [
-            CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &self.0).unwrap().pem(),
-            key.serialize_pem(),
-        ]
+        let mut parameters = CertificateParams::new([host.to_owned()]).unwrap();
+        (parameters.not_before, parameters.not_after) = (validity.start.into(), validity.end.into());
+        [parameters.signed_by(&key, &self.0).unwrap().pem(), key.serialize_pem()]
     }
 
     pub fn trusted_by(&self, identity: Option<&Pair>) -> Arc<ClientConfig> {

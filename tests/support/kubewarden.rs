@@ -14,7 +14,9 @@ pub type Lookup = Arc<dyn Fn(&str, Value) -> Result<Value, String> + Send + Sync
 
 pub fn nothing_granted() -> Lookup {
     Arc::new(|operation, _| {
-        Err(format!("Policy has not been granted access to the 'kubernetes/{operation}' host capability."))
+        Err(format!(
+            "Policy has not been granted access to the 'kubernetes/{operation}' host capability. The violation has been reported."
+        ))
     })
 }
 

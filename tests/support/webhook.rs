@@ -55,6 +55,12 @@ impl Process {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
 
+    /// For a process that only wraps another, and passes no signal on.
+    pub fn signal_child(&self, name: &str) {
+        let script = format!("kill -{name} $(cat /proc/{0}/task/{0}/children)", self.0.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
     /// A line of its status in /proc, in bytes.
     pub fn memory(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use usher_runtime::requirements::{Deployment, GroupKind, Host, Purpose};
+use usher_runtime::requirements::{GroupKind, Host, HostSetup, KubewardenSetup, Purpose};
 use usher_runtime::{Collection, Component, Error, Limits, Origin, Phase, Runtime};
 use wit_parser::Resolve;
 
@@ -33,8 +33,8 @@ fn runtime_of(wasm: &[u8]) -> Runtime {
     Runtime::new(Component::compile(wasm).unwrap(), Limits { time: Duration::from_secs(60), ..Limits::default() })
 }
 
-fn deployment(host: Host) -> Deployment {
-    Deployment { host, excluded_namespaces: vec!["kube-system".into()] }
+fn setup(host: Host) -> HostSetup {
+    HostSetup { host, excluded_namespaces: vec!["kube-system".into()] }
 }
 
 fn plurals(collections: &[Collection]) -> Vec<&str> {
@@ -47,7 +47,7 @@ fn a_module_of_the_first_release_gets_the_requirements_of_that_release() {
     let protect = policy(json!({"protect": [{"kinds": ["PersistentVolumeClaim"], "ownerKinds": ["Node"]}]}));
     assert_eq!(runtime.load(Origin::Bundle, "default", bytes(&[protect])).unwrap(), []);
 
-    let required = runtime.admission_requirements(&deployment(Host::Webhook)).unwrap();
+    let required = runtime.admission_requirements(&setup(Host::Webhook)).unwrap();
     let validating = || required.webhooks.iter().filter(|webhook| webhook.phase == Phase::Validate);
     assert_eq!(
         validating().map(|webhook| (&*webhook.name, webhook.may_fail_open, webhook.all_namespaces)).collect::<Vec<_>>(),
@@ -70,7 +70,8 @@ fn a_module_of_the_first_release_gets_the_requirements_of_that_release() {
         plurals(&required.watches),
         ["namespaces", "priorityclasses", "podpresets", "clusterpodpresets", "policies"]
     );
-    assert_eq!(runtime.admission_requirements(&deployment(Host::Kubewarden)).unwrap().watches, []);
+    let kubewarden = Host::Kubewarden(KubewardenSetup { stored_presets: false });
+    assert_eq!(runtime.admission_requirements(&setup(kubewarden)).unwrap().watches, []);
 
     let snapshot = runtime.reads(Purpose::Snapshot).unwrap();
     assert_eq!(snapshot.kinds[0].kind, GroupKind::of("v1", "Pod"));

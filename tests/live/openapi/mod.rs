@@ -2,6 +2,7 @@
 
 mod render;
 
+pub(crate) use render::KINDS;
 use serde_json::Map;
 
 use crate::support::control_plane::ControlPlane;
@@ -12,7 +13,7 @@ use crate::support::webhook::eventually;
 fn the_table_of_types_is_what_the_server_publishes() {
     let plane = ControlPlane::start(&[]);
     let mut schemas = Map::new();
-    for (api_version, _) in render::KINDS {
+    for (api_version, _) in KINDS {
         let root = if *api_version == "v1" { "api" } else { "apis" };
         let document = eventually("the server publishes its schemas", || {
             plane.call("GET", &format!("/openapi/v3/{root}/{api_version}"), &serde_json::Value::Null).ok()

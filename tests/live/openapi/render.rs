@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 /// The kinds that usher judges, by the apiVersion that serves them.
-pub const KINDS: &[(&str, &[&str])] = &[
+pub(crate) const KINDS: &[(&str, &[&str])] = &[
     ("v1", &["Pod", "PodTemplate", "ReplicationController", "Service", "Namespace", "Node"]),
     ("v1", &["LimitRange", "ResourceQuota", "PersistentVolumeClaim"]),
     ("apps/v1", &["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"]),
@@ -24,7 +24,7 @@ struct Table<'s> {
 }
 
 /// `schemas` holds `components.schemas` of each apiVersion in [`KINDS`].
-pub fn render(version: &str, schemas: &Map<String, Value>) -> String {
+pub(super) fn render(version: &str, schemas: &Map<String, Value>) -> String {
     let mut table = Table { schemas, reached: BTreeMap::new(), definitions: BTreeMap::new() };
     let mut rows = String::new();
     for (api_version, kinds) in KINDS {

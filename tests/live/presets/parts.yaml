@@ -1,0 +1,65 @@
+# Parts of pods, from which presets and the pods' own values are drawn. Many pairs are refused together.
+apiVersion: example.com/v1
+kind: Parts
+pod:
+  - {nodeSelector: {pool: a}}
+  - {nodeSelector: {pool: b, disk: ssd}}
+  - {tolerations: [{key: pool, value: a, effect: NoSchedule}]}
+  - {tolerations: [{operator: Exists}]}
+  - {hostNetwork: true}
+  - {hostPID: true}
+  - {hostUsers: false}
+  - {shareProcessNamespace: true}
+  - {os: {name: windows}}
+  - {os: {name: linux}}
+  - {dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2]}}
+  - {dnsConfig: {options: [{name: ndots, value: "2"}]}}
+  - {restartPolicy: Never}
+  - {activeDeadlineSeconds: 60}
+  - {terminationGracePeriodSeconds: 3}
+  - {serviceAccountName: other}
+  - {automountServiceAccountToken: false}
+  - {imagePullSecrets: [{name: pull}]}
+  - {hostAliases: [{ip: 192.0.2.9, hostnames: [db]}]}
+  - {schedulingGates: [{name: example.com/wait}]}
+  - {nodeName: a}
+  - {securityContext: {runAsNonRoot: true, fsGroup: 2000}}
+  - {securityContext: {runAsUser: 1000, seccompProfile: {type: RuntimeDefault}}}
+  - {securityContext: {seccompProfile: {type: Localhost, localhostProfile: own.json}}}
+  - {securityContext: {sysctls: [{name: net.ipv4.ip_local_port_range, value: 1024 65535}]}}
+  - {securityContext: {windowsOptions: {runAsUserName: app}}}
+  - {volumes: [{name: scratch, emptyDir: {}}]}
+  - {volumes: [{name: scratch, configMap: {name: settings}}]}
+  - {initContainers: [{name: logs, image: logs, restartPolicy: Always}]}
+  - {initContainers: [{name: prepare, image: prepare}]}
+  - {containers: [{name: logs, image: logs, ports: [{containerPort: 81, hostPort: 80}]}]}
+  - {topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]}
+  - {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: a, operator: Exists}]}}]}}}
+  - {resources: {limits: {cpu: "1"}}}
+container:
+  - {resources: {requests: {cpu: 500m}}}
+  - {resources: {requests: {cpu: "2", memory: 1Gi}}}
+  - {resources: {limits: {cpu: 200m}}}
+  - {resources: {limits: {memory: 256Mi, example.com/gpu: "1"}}}
+  - {resources: {limits: {hugepages-2Mi: 4Mi, cpu: "1"}}}
+  - {env: [{name: MODE, value: fast}]}
+  - {env: [{name: MODE, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}
+  - {envFrom: [{configMapRef: {name: settings}}]}
+  - {ports: [{containerPort: 80, name: http}]}
+  - {ports: [{containerPort: 8080, name: http}]}
+  - {ports: [{containerPort: 81, hostPort: 80}]}
+  - {imagePullPolicy: Never}
+  - {workingDir: /srv}
+  - {args: [--verbose]}
+  - {securityContext: {privileged: true}}
+  - {securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
+  - {securityContext: {capabilities: {add: [CAP_SYS_ADMIN]}}}
+  - {securityContext: {readOnlyRootFilesystem: true, runAsUser: 1}}
+  - {securityContext: {procMount: Unmasked}}
+  - {livenessProbe: {httpGet: {port: 80}}}
+  - {livenessProbe: {exec: {command: ["true"]}, periodSeconds: 5}}
+  - {readinessProbe: {tcpSocket: {port: 80}, successThreshold: 2}}
+  - {lifecycle: {preStop: {sleep: {seconds: 10}}}}
+  - {volumeMounts: [{name: scratch, mountPath: /scratch}]}
+  - {volumeMounts: [{name: scratch, mountPath: /other, mountPropagation: Bidirectional}]}
+  - {resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]}
