@@ -58,7 +58,10 @@ async function agreesWithTheCommandOnEveryExample() {
       assert.deepEqual((await texts(".finding summary")).sort(), findings.map(({ severity, rule }) => `${severity === "deny" ? "denied" : "warning"}: ${rule}`).sort(), title);
       await shows("#answer", ...findings.flatMap(({ message, path }) => [...message.split("; "), path]));
       const changed = (diff) => diff.split("\n").filter((line) => /^[-+](?![-+]{2} )/.test(line));
-      assert.deepEqual(changed((await texts(".diff")).join("")), changed(usher("mutate", files.manifests, "--diff").stdout), title);
+      // After a denial the command prints no patch.
+      const mutated = usher("mutate", files.manifests, "--diff");
+      if (mutated.status === 0) assert.deepEqual(changed((await texts(".diff")).join("")), changed(mutated.stdout), title);
+      else await shows("#summary", "Denied");
     } else if (task === "policy") {
       const { changes } = json("preview-policy", files.newBundle);
       await shows("#answer", ...changes.map(({ kind, namespace, name, before, after }) => `${kind} ${namespace}/${name}: ${before} → ${after}`));

@@ -116,10 +116,10 @@ fn every_instance_catches_up_and_a_refused_change_leaves_the_last_good_version()
     };
     assert_everywhere(&["A"]);
     assert_eq!(put("a", "SHADOWED").unwrap().findings[0].rule, "overridden-by-bundle");
-    assert!(put("b", "B").is_none() && put("b", "1 bad").unwrap().refused());
+    assert!(put("b", "B").is_none() && put("b", "a=b").unwrap().refused());
     assert_everywhere(&["A", "B"]);
     assert!(
-        runtime.replace(Origin::Bundle, "default", bytes(&[adding("c", "C"), adding("d", "1 bad")])).unwrap()[0]
+        runtime.replace(Origin::Bundle, "default", bytes(&[adding("c", "C"), adding("d", "a=b")])).unwrap()[0]
             .refused()
     );
     assert_everywhere(&["A", "B"]);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::cli::objects_in;
 use crate::support::control_plane::{ControlPlane, Refusal, collection_of, path_of};
 use crate::support::objects::*;
-use crate::support::recorded::{list, plural, repository};
+use crate::support::recorded::{list, plural, repository, sorted};
 use crate::support::webhook::{Webhook, eventually};
 
 /// Creates an object and takes it away again, and for a workload then does so with its pod.
@@ -17,6 +17,8 @@ fn stored(plane: &ControlPlane, object: &Value) -> Result<Value, Refusal> {
     if result["kind"] == "Deployment" {
         return stored(plane, &within(result["metadata"]["namespace"].as_str().unwrap(), pod_of(&result)));
     }
+    // They are a set, and the server adds its own before a webhook runs.
+    result["spec"]["tolerations"] = sorted(&result["spec"]["tolerations"]);
     // Those of presets hold a resourceVersion in one cluster and a hash in the other.
     for (_, value) in result["metadata"]["annotations"]
         .as_object_mut()

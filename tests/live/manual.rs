@@ -6,8 +6,9 @@ use serde_json::json;
 
 use crate::support::cli::objects_in;
 use crate::support::control_plane::ControlPlane;
-use crate::support::objects::merged;
+use crate::support::objects::{merged, pod, within};
 use crate::support::recorded::repository;
+use crate::support::webhook::eventually;
 
 const PAGES: [&str; 7] = ["live", "placement", "disruption", "deletes", "policy-changes", "reports", "start"];
 
@@ -33,4 +34,27 @@ fn each_command_does_its_job() {
             assert!(done.status <= i32::from(!command.contains("kubectl ")), "{name}: {command}: {done:?}");
         }
     }
+    live_commands_follow_the_installation(&plane);
+}
+
+/// The last page has installed a bundle, which warns about a class that is not in use.
+fn live_commands_follow_the_installation(plane: &ControlPlane) {
+    plane.sh("usher manifests --reader-role | kubectl apply -f -").exits(0);
+    plane.sh("kubectl create clusterrolebinding readers --clusterrole usher-reader --group tenants").exits(0);
+    let stranger = within("default", pod(json!({"spec": {"priorityClassName": "platform"}})));
+    eventually("a reader is judged by the installed bundle", || {
+        plane
+            .sh_with("KUBECONFIG=tenant usher check --live -", stranger.to_string())
+            .stdout
+            .contains("priority-not-allowed")
+            .then_some(())
+    });
+    // usher's own pods have a class that this Policy would deny, if the webhooks did not leave them out.
+    let preview = plane.sh("usher preview-policy bundles/examples/shop-deny.yaml --live").exits(1).says("shop/db");
+    assert!(!preview.stdout.contains("usher-system"), "{preview:?}");
+
+    let gated = pod(json!({"spec": {"schedulingGates": [{"name": "example.com/wait"}]}}));
+    plane.create(&within("default", gated));
+    plane.sh("usher place pod/web --live").exits(1).says("waits, although it fits");
+    plane.sh("usher place deploy/web --live").exits(2).says("only pod/NAME");
 }

@@ -16,6 +16,11 @@ impl Cluster {
         objects.iter().map(|json| serde_json::from_str(json).map_err(|_| Error::unreadable())).collect()
     }
 
+    /// One object of a collection.
+    pub async fn get_whole(&self, collection: &Collection, name: &str) -> Result<Value, Error> {
+        serde_json::from_str(&self.get(&Projection::whole(collection), name).await?).map_err(|_| Error::unreadable())
+    }
+
     /// Creates an object, or replaces it if it has a `resourceVersion`.
     pub async fn write(&self, collection: &Collection, object: &Value) -> Result<(), Error> {
         let (api, object) = self.api_for(collection, object)?;

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::Error;
 use crate::metadata::namespaced;
 
-const CONFIG_MAP: &str = "usher-bundle";
+pub(crate) const CONFIG_MAP: &str = "usher-bundle";
 const MAX_BUNDLE_BYTES: usize = 1_000_000;
 
 /// Client-side apply copies an object into an annotation, and those hold 256 KiB together.

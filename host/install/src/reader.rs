@@ -19,9 +19,16 @@ pub fn reader_role(readings: &[Reading]) -> ClusterRole {
         verbs: vec!["get".into(), "list".into()],
         ..PolicyRule::default()
     });
+    let bundle = PolicyRule {
+        api_groups: Some(vec![String::new()]),
+        resources: Some(vec!["configmaps".into()]),
+        resource_names: Some(vec![crate::bundle::CONFIG_MAP.into()]),
+        verbs: vec!["get".into()],
+        ..PolicyRule::default()
+    };
     ClusterRole {
         metadata: cluster_scoped(&format!("{NAME}-reader")),
-        rules: Some(rules.collect()),
+        rules: Some(rules.chain([bundle]).collect()),
         ..Default::default()
     }
 }

@@ -37,10 +37,11 @@ pub(super) fn a_tenant_sees_its_own_namespace(plane: &ControlPlane) {
     plane
         .create(&within("shop", object("v1", "ConfigMap", "owned", json!({"metadata": {"ownerReferences": [owner]}}))));
     plane.sh("KUBECONFIG=tenant usher snapshot tenant.json").exits(0);
-    for source in ["--live", "--cluster tenant.json --complete -n shop"] {
+    // With --live, one more warning says that an installed bundle cannot be seen.
+    for (source, warnings) in [("--live", 3), ("--cluster tenant.json --complete -n shop", 2)] {
         let preview = |more: &str| plane.sh(&format!("KUBECONFIG=tenant usher preview-delete {more} {source}"));
         let seen = preview("deploy/web").exits(0).says("owned").says("outside the namespace shop: forbidden");
-        assert_eq!(seen.stderr.lines().filter(|line| line.starts_with("warning")).count(), 2, "{}", seen.stderr);
+        assert_eq!(seen.stderr.lines().filter(|line| line.starts_with("warning")).count(), warnings, "{}", seen.stderr);
         preview("node/small").exits(2).says("cannot tell whether Node \"small\" exists");
         assert!(!preview("deploy/gone").exits(2).stderr.contains("cannot tell"));
     }

@@ -40,7 +40,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         is_partial |= judgement.exit() == Exit::Trouble;
         results.add(&judgement, &session.runtime)?;
     }
-    results.0.retain(|namespace, _| !arguments.excluded_namespace.contains(namespace));
+    results.0.retain(|namespace, _| {
+        !arguments.excluded_namespace.contains(namespace) && !session.excluded_namespaces.contains(namespace)
+    });
     let mut is_whole = !is_partial;
     match session.live().filter(|_| !arguments.dry_run) {
         Some(live) => is_whole &= Publisher { live, api: arguments.reports, is_partial }.publish(results)?,

@@ -68,6 +68,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     if is_audit && let Some(namespace) = &shared.namespace {
         judgement.objects.retain(|judged| judged.verdict.namespace == *namespace);
     }
+    if is_audit && shared.namespace.is_none() {
+        judgement.objects.retain(|judged| !session.excluded_namespaces.contains(&judged.verdict.namespace));
+    }
     if !arguments.skip_non_manifests {
         judgement.require_objects(&arguments.paths);
     }

@@ -76,7 +76,10 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     if matches!(arguments.output, Format::Json) {
         let entry = |rule: &RuleInfo| {
             let RuleInfo { id, configurable, stock, summary, explanation, .. } = rule;
-            json!({"id": id, "level": level(rule), "configurable": configurable, "stock": stock, "summary": summary, "explanation": explanation})
+            json!({
+                "id": id, "level": level(rule), "configurable": configurable,
+                "stock": stock, "summary": summary, "explanation": explanation,
+            })
         };
         json::print(&json!({"rules": rules.iter().map(entry).collect::<Value>()}))?;
     }

@@ -29,7 +29,8 @@ use crate::exit::Exit;
 use crate::session::SharedFlags;
 use crate::session::judge::Strictness;
 
-const AFTER_HELP: &str = "Exit status: 0 allowed or done; 1 denied, no node fits, it would not complete or a test failed; 2 could not do the job.";
+const AFTER_HELP: &str = "Exit status: 0 allowed or done; 1 denied, no node fits, it would not complete or a test \
+    failed; 2 could not do the job.";
 
 /// Kubernetes admission and selector policy, in one WebAssembly module
 #[derive(Parser)]

@@ -66,8 +66,15 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         configuration: arguments.scheduler.read()?,
     };
     let targets: Vec<_> = arguments.paths.iter().filter_map(|path| stored_pod(path)).collect();
+    if let Some(other) = arguments.paths.iter().find(|path| targets.is_empty() && looks_like_an_object(path)) {
+        bail!(
+            "there is no file {}; of the cluster's objects, place takes only pod/NAME and --pending",
+            other.display()
+        );
+    }
     let inputs = if targets.is_empty() { input::read(&arguments.paths, Purpose::Manifests) } else { Inputs::default() };
-    let (answer, titles) = if arguments.pending || !targets.is_empty() {
+    let is_of_stored_pods = arguments.pending || !targets.is_empty();
+    let (answer, titles) = if is_of_stored_pods {
         ensure!(
             targets.len() == arguments.paths.len() && arguments.replicas.is_none(),
             "pod/NAME goes with neither files nor --replicas"
@@ -89,9 +96,16 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     }
     let is_short = |workload: &WorkloadForecast| match workload.capacity {
         Some(capacity) => capacity.more == 0,
-        None => workload.pods.iter().any(|pod| pod.feasible_count == 0),
+        None => {
+            workload.pods.iter().any(|pod| pod.feasible_count == 0 || (is_of_stored_pods && pod.diagnosis.is_some()))
+        }
     };
     Ok(if inputs.has_errors() { Exit::Trouble } else { Exit::refused_if(answer.workloads.iter().any(is_short)) })
+}
+
+/// As `deploy/web` does.
+fn looks_like_an_object(path: &std::path::Path) -> bool {
+    path.components().count() == 2 && path.extension().is_none() && !path.exists()
 }
 
 /// `pod/NAME`, unless that is a file or is named like one.

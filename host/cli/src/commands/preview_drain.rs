@@ -28,16 +28,20 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "QUERY")]
     pod_selector: Option<String>,
     /// Go on although DaemonSets have pods on the node, and leave those pods
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(default_missing_value = "true", default_value = "false")]
     ignore_daemonsets: bool,
     /// Go on although pods have an emptyDir, whose data is lost
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(default_missing_value = "true", default_value = "false")]
     delete_emptydir_data: bool,
     /// Go on although pods have no controller, and are lost
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(default_missing_value = "true", default_value = "false")]
     force: bool,
     /// Delete the pods instead of evicting them, which no budget stops
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(default_missing_value = "true", default_value = "false")]
     disable_eviction: bool,
     /// Accepted as kubectl takes it. The preview has no clock
     #[arg(long, value_name = "DURATION")]

@@ -44,7 +44,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         _ => (owner, roots),
     };
     let mut roots: Vec<_> = owners.roots().into_iter().map(with_namespace).collect();
-    roots.retain(|(owner, _)| !arguments.excluded_namespace.contains(&owner.namespace));
+    roots.retain(|(owner, _)| {
+        !arguments.excluded_namespace.iter().chain(&old.excluded_namespaces).any(|name| *name == owner.namespace)
+    });
     let compare_one = |(owner, roots): (Owner, Vec<usize>)| {
         let before = owners.next_pods(&old, &roots)?;
         let after = before.iter().map(|pod| new.next_pods(&pod.written)).collect::<Result<Vec<_>>>()?;

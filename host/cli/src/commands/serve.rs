@@ -149,7 +149,7 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
 
 /// A server that cannot check a rule refuses the request, and would do so for every pod.
 fn ensure_knows_enough(session: &Session, shared: &SharedFlags) -> Result<()> {
-    if shared.live || shared.complete || !shared.cluster.is_empty() {
+    if shared.bundle.is_empty() || shared.live || shared.complete || !shared.cluster.is_empty() {
         return Ok(());
     }
     let reason = match session

@@ -24,7 +24,12 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, format: Forma
             .map(|rule| json!({"id": rule.id, "level": level_name(rule.level), "policy": rule.policy}))
             .collect();
         let exemption =
-            |ExemptionInForce { policy, rules, limits, reason, expires, has_expired }: &ExemptionInForce| json!({"policy": policy, "rules": rules, "limits": limits, "reason": reason, "expires": expires, "expired": has_expired});
+            |ExemptionInForce { policy, rules, limits, reason, expires, has_expired }: &ExemptionInForce| {
+                json!({
+                    "policy": policy, "rules": rules, "limits": limits,
+                    "reason": reason, "expires": expires, "expired": has_expired,
+                })
+            };
         let exemptions: Value = exemptions.iter().map(exemption).collect();
         return json_output::print(&json!({
             "namespace": namespace, "rules": rules, "classes": classes, "defaultClass": default_class, "presets": presets,

@@ -89,7 +89,8 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => format!(
-            "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to allow, {patched} with another patch",
+            "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to allow, \
+                {patched} with another patch",
             counted(workloads, "workload")
         ),
     };
@@ -104,7 +105,12 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
 
 fn as_json(change: &Change) -> Result<Value> {
     let Owner { kind, namespace, name, .. } = &change.owner;
-    let finding = |found: &Finding| json!({"rule": found.rule, "severity": json_output::severity(found), "path": found.path, "message": found.advice()});
+    let finding = |found: &Finding| {
+        json!({
+            "rule": found.rule, "severity": json_output::severity(found),
+            "path": found.path, "message": found.advice(),
+        })
+    };
     Ok(json!({
         "kind": kind, "namespace": namespace, "name": name, "before": change.before.name(), "after": change.after.name(),
         "rules": change.rules, "patchChanges": change.pods.is_some(), "findings": change.findings.iter().map(finding).collect::<Value>(),

@@ -154,9 +154,7 @@ impl Session {
             .connect_and_load(shared)?;
         let mut read = None;
         if let Some(live) = session.live.take() {
-            if shared.bundle.is_empty() {
-                session.load_installed_bundle(&live)?;
-            }
+            session.follow_installation(&live)?;
             read = Some(session.load_live(&live, purpose)?);
             (session.live, session.options.knowledge) = (Some(live), Knowledge::Complete);
         }

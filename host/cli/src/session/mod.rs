@@ -47,6 +47,8 @@ pub(crate) struct Session {
     pub(crate) kubernetes_version: Option<String>,
     /// The time that the user has named.
     pub(crate) now: Option<String>,
+    /// Those that the usher which runs in the cluster leaves out.
+    pub(crate) excluded_namespaces: Vec<String>,
     /// The files of `--bundle`.
     bundle: Inputs,
     /// Set if the cluster's objects are kept, to be judged.
@@ -67,12 +69,23 @@ pub(crate) struct WithSnapshot {
 impl Session {
     /// For judging single objects. With `--live`, what is not loaded is looked up.
     pub(crate) fn open(shared: &SharedFlags) -> Result<Self> {
-        let mut session = Self::with_files(shared)?;
-        if let Some(live) = session.live.take() {
-            session.load_live(&live, Purpose::Admission)?;
-            session.live = Some(live);
+        Self::with_files(shared)?.with_installed_rules()?.with_admission_inputs()
+    }
+
+    fn with_admission_inputs(mut self) -> Result<Self> {
+        if let Some(live) = self.live.take() {
+            self.load_live(&live, Purpose::Admission)?;
+            self.live = Some(live);
         }
-        session.ensure_has_rules("").map(|()| session)
+        self.ensure_has_rules("").map(|()| self)
+    }
+
+    fn with_installed_rules(mut self) -> Result<Self> {
+        if let Some(live) = self.live.take() {
+            self.follow_installation(&live)?;
+            self.live = Some(live);
+        }
+        Ok(self)
     }
 
     /// For commands that put the bundle into what they write.
@@ -81,12 +94,12 @@ impl Session {
             !shared.bundle.iter().any(|path| input::is_standard_input(path)),
             "this command needs the bundle in files, not on standard input"
         );
-        Self::open(shared)
+        Self::with_files(shared)?.with_admission_inputs()
     }
 
     /// For jobs that need a picture of the cluster. With `--live` it is read now.
     pub(crate) fn with_snapshot(shared: &SharedFlags, purpose: Purpose) -> Result<WithSnapshot> {
-        let mut session = Self::with_files(shared)?;
+        let mut session = Self::with_files(shared)?.with_installed_rules()?;
         let live_objects = session.live.take().map(|live| session.load_live(&live, purpose)).transpose()?;
         // The built-in module keeps gaps apart from what is absent. Another may be too old for that.
         if live_objects.as_ref().is_some_and(|objects| !objects.has_errors())
@@ -125,6 +138,7 @@ impl Session {
             options: Options { knowledge, explain: shared.verbose, ..Options::default() },
             kubernetes_version: shared.kubernetes_version.clone(),
             now: shared.now.clone(),
+            excluded_namespaces: Vec::new(),
             bundle: Inputs::default(),
             inventory: None,
             live: None,

@@ -167,7 +167,10 @@ fn decide(session: &Session, suite: &Suite, case: &Case, object: &str) -> Result
         .as_ref()
         .map_or_else(|| json!({"username": "admin", "groups": ["system:masters"]}), |user| json!(user));
     let options = json!({"propagationPolicy": case.cascade});
-    let request = json!({"operation": operation, "namespace": namespace, "object": object, "oldObject": old, "userInfo": user, "options": options});
+    let request = json!({
+        "operation": operation, "namespace": namespace, "object": object,
+        "oldObject": old, "userInfo": user, "options": options,
+    });
     let phase = match case.phase {
         None => Phase::Both,
         Some(read::Phase::Mutate) => Phase::Mutate,

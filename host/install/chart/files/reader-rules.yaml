@@ -27,3 +27,4 @@
 - {"apiGroups":["storage.k8s.io"],"resources":["csidrivers","csinodes","csistoragecapacities","storageclasses","volumeattachments"],"verbs":["get","list"]}
 - {"apiGroups":["trainer.kubeflow.org"],"resources":["trainingruntimes"],"verbs":["get","list"]}
 - {"apiGroups":["usher.dev"],"resources":["clusterpodpresets","policies"],"verbs":["get","list"]}
+- {"apiGroups":[""],"resourceNames":["usher-bundle"],"resources":["configmaps"],"verbs":["get"]}

@@ -32,7 +32,8 @@ const POD_FIELDS: [&str; 17] = [
 ];
 
 /// These count in strings only. As names they are ordinary words, or the WIT has them.
-const ORDINARY_WORDS: [&str; 6] = ["Deployment", "Job", "jobs", "containers", "unchecked", "node_affinity"];
+const ORDINARY_WORDS: [&str; 7] =
+    ["host_network", "Deployment", "Job", "jobs", "containers", "unchecked", "node_affinity"];
 
 /// The API group that gives away the `Deployment` of `k8s-openapi`.
 const WORKLOAD_GROUP: &str = "apps";
@@ -40,8 +41,8 @@ const WORKLOAD_GROUP: &str = "apps";
 /// What the first release's module cannot say for itself.
 const FIRST_RELEASE: &str = "runtime/src/first_release";
 
-/// Where usher builds its own Deployment, and so names that kind and its pod's fields.
-const OWN_WORKLOADS: &str = "install/src/deployment.rs";
+/// Where usher builds and reads its own Deployment, and so names that kind and its pod's fields.
+const OWN_WORKLOADS: [&str; 2] = ["install/src/deployment.rs", "install/src/installed.rs"];
 
 fn rule_ids() -> Vec<String> {
     Engine::rules().into_iter().map(|rule| rule.id).collect()
@@ -112,7 +113,10 @@ fn no_host_names_a_rule_a_workload_kind_or_a_field_of_a_pod() {
             if path.starts_with(FIRST_RELEASE) || source.module().iter().any(|name| name == "tests") {
                 continue;
             }
-            let names = names_in(&source, if path.starts_with(OWN_WORKLOADS) { &rule_ids } else { &everything });
+            let names = names_in(
+                &source,
+                if OWN_WORKLOADS.iter().any(|own| path.starts_with(own)) { &rule_ids } else { &everything },
+            );
             if !names.is_empty() {
                 violations.push(format!("host/{}: {}", path.display(), names.join(", ")));
             }

@@ -80,7 +80,10 @@ fn what_is_not_modelled_is_said() {
     ];
     for spec in specs {
         let notes = place(&three_nodes(), &[pod(json!({"spec": spec}))], false).unwrap().pods.remove(0).notes;
-        assert!(matches!(&notes[..], [note] if note.starts_with("not modelled")), "{notes:?}");
+        assert!(
+            matches!(&notes[..], [note] if note.starts_with("not modelled") || note.contains("gates were removed")),
+            "{notes:?}"
+        );
     }
 }
 

@@ -97,6 +97,17 @@ fn a_volcano_job_hands_its_class_to_its_tasks() {
     assert_eq!((found(&verdict), verdict.patch), (vec!["Deny priority-not-allowed".to_owned()], None));
 }
 
+#[test]
+fn a_volcano_cron_job_is_judged_as_its_job() {
+    let spec = json!({"priorityClassName": "high", "tasks": [{"template": template(json!({}))}]});
+    let verdict = guarded(json!({})).check(&custom(
+        "batch.volcano.sh/v1alpha1",
+        "CronJob",
+        json!({"jobTemplate": {"spec": spec}}),
+    ));
+    assert_eq!(found(&verdict), ["Deny priority-not-allowed"]);
+}
+
 fn fleet() -> Value {
     let group = json!({"template": template(json!({"priorityClassName": "high"}))});
     custom("example.com/v1", "Fleet", json!({"groups": [group, group]}))

@@ -35,7 +35,12 @@ struct Pod<'p> {
 
 pub(crate) fn print_json(answer: &Forecast) -> Result<()> {
     let capacity = |WorkloadForecast { key, capacity, .. }: &WorkloadForecast| {
-        capacity.map(|count| json!({"kind": key.kind, "namespace": key.namespace, "name": key.name, "running": count.running, "more": count.more, "exhausted": count.is_exhausted}))
+        capacity.map(|count| {
+            json!({
+                "kind": key.kind, "namespace": key.namespace, "name": key.name,
+                "running": count.running, "more": count.more, "exhausted": count.is_exhausted,
+            })
+        })
     };
     let pods = answer
         .workloads

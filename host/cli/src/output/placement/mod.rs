@@ -100,6 +100,10 @@ impl Report<'_> {
         let tried = counted(pod.tried as usize, "node");
         match (&pod.refusal, by_cause(self.answer, pod).first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
+            // Something other than the nodes holds it, such as a scheduling gate.
+            _ if pod.feasible_count > 0 && pod.diagnosis.is_some() => {
+                format!("waits, although it fits on {} of {tried}", pod.feasible_count)
+            }
             _ if pod.feasible_count > 0 => format!("fits on {} of {tried}", pod.feasible_count),
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 format!("is kept off every node by: {}", cause.text)

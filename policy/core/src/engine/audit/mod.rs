@@ -71,7 +71,8 @@ impl Engine {
         let priority::in_force::Classes { allowed, default } = classes.unwrap_or_default();
         let unknown = || {
             format!(
-                "the labels of namespace {namespace:?} are not known, and can change its levels and classes; give the Namespace with --cluster, or use --live"
+                "the labels of namespace {namespace:?} are not known, and can change its levels and classes; give \
+                    the Namespace with --cluster, or use --live"
             )
         };
         Ok(InForce {

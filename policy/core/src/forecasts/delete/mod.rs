@@ -130,7 +130,11 @@ fn play(facts: &Facts<'_>, targets: &[&Rc<Object>], options: &DeleteOptions) -> 
         notes.push(format!("{} could not be read, so dependents among them are not shown", counted(unseen, "kind")));
     }
     if facts.knowledge != Knowledge::Complete {
-        notes.push("the snapshot is not known to be complete: dependents that it lacks are not shown, and owners that it lacks are taken to exist".into());
+        notes.push(
+            "the snapshot is not known to be complete: dependents that it lacks are not shown, and owners \
+            that it lacks are taken to exist"
+                .into(),
+        );
     }
     let (objects, refusal) = (builder.affected(), by_server.or(by_policy));
     let policy = targets.first().map_or(Propagation::Background, |first| policy_of(first));

@@ -76,7 +76,8 @@ pub(crate) fn preview<'a>(
         let (label, end) = (&definition.label, if *completes { "completes" } else { "sticks" });
         preview.course.racy = true;
         let note = format!(
-            "the end depends on timing or a tie: this is the usual one, and in another {label} {end} with {updated} updated, {old} old and {pending} Pending"
+            "the end depends on timing or a tie: this is the usual one, and in another {label} {end} with \
+                {updated} updated, {old} old and {pending} Pending"
         );
         preview.course.notes.insert(0, note);
     }

@@ -114,7 +114,11 @@ impl<'a> World<'_, 'a> {
     fn notes(&self) -> Vec<String> {
         let (scheduler, mut notes) = (self.stored.scheduler, Vec::new());
         if self.stored.lacks_readiness {
-            notes.push("not checked: the snapshot does not say which pods are ready, so running ones are taken to be; take it again".into());
+            notes.push(
+                "not checked: the snapshot does not say which pods are ready, so running ones are taken to \
+                be; take it again"
+                    .into(),
+            );
         }
         for (group, kind) in
             [("policy", "PodDisruptionBudget"), ("apps", "Deployment"), ("apps", "ReplicaSet"), ("apps", "StatefulSet")]

@@ -56,7 +56,11 @@ fn not_known<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, template: &Templa
     }
     // Every cluster has a Service, and the first release kept only their metadata.
     if objects.of_kind("", "Service").next().is_some_and(|service| matches!(service.body, Body::None)) {
-        notes.push("not checked: the snapshot is from an earlier usher, and lacks volumes, Services, images and resizes; take it again".into());
+        notes.push(
+            "not checked: the snapshot is from an earlier usher, and lacks volumes, Services, images and \
+            resizes; take it again"
+                .into(),
+        );
     }
     if let Some(name) = pod.spec.get("runtimeClassName").non_empty()
         && !pod.metadata().get("uid").is_set()
@@ -116,10 +120,7 @@ fn not_modelled<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, template: &Tem
             spec.get("schedulerName").non_empty().unwrap_or(DEFAULT_SCHEDULER) != first.demands.profile.name,
             "not modelled: it names another scheduler, and this is kube-scheduler's answer",
         ),
-        (
-            !spec.get("schedulingGates").is_empty(),
-            "not modelled: it has scheduling gates, and waits until they are removed",
-        ),
+        (!spec.get("schedulingGates").is_empty(), "the nodes are judged as if its scheduling gates were removed"),
         (
             spec.get("nodeName").non_empty().is_some(),
             "it names its node, so no scheduler sees it and only the kubelet can turn it down",

@@ -113,7 +113,10 @@ impl<'a> Reporter<'a> {
             (&pod.demands.profile, |nodes: Vec<usize>| nodes.into_iter().map(|node| node as u32).collect());
         if decision.is_sampled && self.described == 1 {
             let sample = profile.sample_size(cluster.nodes.len());
-            forecast.notes.push(format!("the scheduler scores only {sample} of the feasible nodes, so it may pick one that is not among the best"));
+            forecast.notes.push(format!(
+                "the scheduler scores only {sample} of the feasible nodes, so it may pick \
+                one that is not among the best"
+            ));
         }
         let numbers: Vec<_> = decision.causes.iter().map(|cause| self.number(cause)).collect();
         forecast.rejected = decision.rejected;
@@ -149,7 +152,10 @@ fn preemption(
 ) -> Preemption {
     let chosen = &best[0];
     if *candidates > FULL_SEARCH {
-        notes.push(format!("preemption works on more than {FULL_SEARCH} nodes, of which the scheduler tries only a sample, so it may pick another"));
+        notes.push(format!(
+            "preemption works on more than {FULL_SEARCH} nodes, of which the scheduler tries only a \
+            sample, so it may pick another"
+        ));
     } else if best.len() > 1 {
         notes.push("several nodes tie for preemption, and the scheduler may pick any of them".into());
     }

@@ -11,7 +11,8 @@ pub(super) fn among(objects: &[Rc<Object>]) -> Map<Id, String> {
         objects.iter().filter(|node| node.node().is_some_and(|facts| facts.is_down)).map(|node| &*node.name).collect();
     let dead_api = objects.iter().find_map(|object| match &object.body {
         Body::Obstacle(reason) if &*object.kind == "APIService" => Some(format!(
-            "APIService {} does not answer ({reason}), so the namespace controller cannot tell that it is empty; repair or delete the APIService",
+            "APIService {} does not answer ({reason}), so the namespace controller cannot tell that it is empty; \
+                repair or delete the APIService",
             object.name
         )),
         _ => None,

@@ -46,7 +46,8 @@ enum Decision<'a> {
 }
 
 fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
-    if let Some(used) = ClassUse::of(pod) {
+    // A class that the controller hands down is judged once, with the pod group.
+    if let Some(used) = ClassUse::in_spec(pod.spec) {
         check(review, used);
     }
 }

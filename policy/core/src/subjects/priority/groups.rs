@@ -13,12 +13,13 @@ struct GroupKind {
     plural: &'static str,
 }
 
-const KINDS: [GroupKind; 5] = [
+const KINDS: [GroupKind; 6] = [
     GroupKind { group: "scheduling.k8s.io", kind: "PodGroup", plural: "podgroups" },
     GroupKind { group: "scheduling.k8s.io", kind: "CompositePodGroup", plural: "compositepodgroups" },
     GroupKind { group: "scheduling.k8s.io", kind: "Workload", plural: "workloads" },
     GroupKind { group: "scheduling.volcano.sh", kind: "PodGroup", plural: "podgroups" },
     GroupKind { group: "batch.volcano.sh", kind: "Job", plural: "jobs" },
+    GroupKind { group: "batch.volcano.sh", kind: "CronJob", plural: "cronjobs" },
 ];
 
 pub(crate) static STEP: Step = Step { rules: &[], run: Run::Object(check) };
@@ -30,7 +31,8 @@ pub(super) fn collections() -> Vec<Collection> {
 
 fn check(review: &Review<'_>) {
     if KINDS.iter().any(|known| review.is(known.group, known.kind)) {
-        check_group(review, review.object.get("spec"));
+        let spec = review.object.get("spec");
+        check_group(review, spec.at(&["jobTemplate", "spec"]).if_set().unwrap_or(spec));
     }
 }
 

@@ -34,6 +34,8 @@ fn admit<'a>(review: &Review<'a>, pod: Pod<'a>) {
             }
             _ => review.unchecked(&REFUSED, pod.spec.path_to(FIELD), &object, ONLY_METADATA),
         },
+        // Only this plugin may set the overhead, so the pod has passed it, in a cluster that had the class.
+        Ok(None) if pod.spec.get("overhead").is_set() => {}
         Ok(None) => {
             let message = format!("there is no RuntimeClass {name:?}");
             review.refuse_pod(&REFUSED, pod.spec.path_to(FIELD), message, "create the class first");

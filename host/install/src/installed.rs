@@ -1,0 +1,54 @@
+//! Reads back from usher's Deployment how it was installed.
+
+use serde_json::Value;
+use usher_runtime::Collection;
+
+use crate::server_arguments::BUNDLE_VOLUME;
+
+/// What `usher manifests` or the chart has set up.
+#[derive(Debug, PartialEq)]
+pub struct Installed {
+    /// usher's own namespace.
+    pub namespace: String,
+    /// The ConfigMaps there that hold the bundle.
+    pub bundle: Vec<String>,
+    /// The namespace of the bundle's presets that name none.
+    pub bundle_namespace: String,
+    /// Namespaces whose requests are not sent.
+    pub excluded_namespaces: Vec<String>,
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl Installed {
+    /// The label of usher's own objects.
+    pub const SELECTOR: &str = "app.kubernetes.io/name=usher";
+
+    /// Where to look for usher's Deployment.
+    pub fn collection() -> Collection {
+        Collection {
+            api_version: "apps/v1".into(),
+            kind: "Deployment".into(),
+            plural: "deployments".into(),
+            namespace: String::new(),
+        }
+    }
+
+    /// Takes an object of that collection, with that label.
+    pub fn read(deployment: &Value) -> Self {
+        let pod = &deployment["spec"]["template"]["spec"];
+        let values_of = |flag: &'static str| {
+            items(&pod["containers"][0]["args"]).filter_map(move |argument| argument.as_str()?.strip_prefix(flag))
+        };
+        let volume = items(&pod["volumes"]).filter(|volume| volume["name"] == BUNDLE_VOLUME);
+        let sources = volume.flat_map(|volume| items(&volume["projected"]["sources"]).chain([volume]));
+        Self {
+            namespace: deployment["metadata"]["namespace"].as_str().unwrap_or_default().into(),
+            bundle: sources.filter_map(|source| source["configMap"]["name"].as_str()).map(String::from).collect(),
+            bundle_namespace: values_of("--namespace=").next().unwrap_or("default").into(),
+            excluded_namespaces: values_of("--excluded-namespace=").map(String::from).collect(),
+        }
+    }
+}
