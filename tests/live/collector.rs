@@ -81,7 +81,10 @@ fn observed_end(graph: &[Value], state: &BTreeMap<String, Value>) -> Value {
 fn the_real_collector_ends_where_usher_foretold() {
     let (plane, mut random) = (ControlPlane::start(&[]), crate::random());
     let graphs: Vec<_> = (0..GRAPHS).map(|index| build(&plane, &mut random, &format!("graph-{index}"))).collect();
-    plane.run("kube-controller-manager", &["--controllers=garbagecollector"]);
+    plane.run(
+        "kube-controller-manager",
+        &["--controllers=garbagecollector,serviceaccount-token", "--service-account-private-key-file=tls.key"],
+    );
     let canary = json!({"metadata": {"namespace": "default", "ownerReferences": [{"apiVersion": "v1", "kind": "Secret", "name": "gone", "uid": "gone"}]}});
     let canary = plane.create(&object("v1", "ConfigMap", "canary", canary));
     eventually("the collector runs", || plane.call("GET", &path_of(&canary), &Value::Null).err());
@@ -109,4 +112,37 @@ fn the_real_collector_ends_where_usher_foretold() {
         assert_eq!(observed_end(graph, &end), end_of(preview), "{command}\n{}", json!(graph));
     }
     assert!(settled.len() > GRAPHS * 2 / 3, "only {} are not racy", settled.len());
+    deletes_without_an_owner_reference(&plane);
+}
+
+fn deletes_without_an_owner_reference(plane: &ControlPlane) {
+    let token = json!({"type": "kubernetes.io/service-account-token", "metadata": {"annotations": {"kubernetes.io/service-account.name": "robot"}}});
+    let pairs = [
+        [
+            object("v1", "Service", "db", json!({"spec": {"ports": [{"port": 80}]}})),
+            object("v1", "Endpoints", "db", json!({})),
+        ],
+        [object("v1", "ServiceAccount", "robot", json!({})), object("v1", "Secret", "robot-token", token)],
+    ];
+    for pair in pairs {
+        let [target, follower] = pair.map(|object| plane.create(&within("default", object)));
+        let command = format!(
+            "usher preview-delete {}/{} --cascade orphan --live -o json",
+            target["kind"], target["metadata"]["name"]
+        );
+        assert!(
+            list(&plane.sh(&command).exits(0).json()["deleted"]).contains(&follower["metadata"]["uid"]),
+            "{command}"
+        );
+        plane.call("DELETE", &path_of(&target), &json!({"propagationPolicy": "Orphan"})).unwrap();
+        let is_gone = format!(
+            "test -z \"$(kubectl get {}/{} --ignore-not-found)\"",
+            follower["kind"], follower["metadata"]["name"]
+        );
+        eventually("it goes along", || (plane.sh(&is_gone).status == 0).then_some(()));
+    }
+    for target in ["ns/default", "priorityclass/system-node-critical"] {
+        assert!(plane.sh(&format!("usher preview-delete {target} --live -o json")).json()["refusal"].is_string());
+        plane.sh(&format!("kubectl delete {target}")).exits(1).says("forbidden");
+    }
 }

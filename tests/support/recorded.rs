@@ -77,6 +77,7 @@ pub fn admissions(set: &str) -> Vec<Admission> {
 
 pub fn plural(kind: &str) -> String {
     match kind.to_lowercase() {
+        name if name == "endpoints" => name,
         name if name.ends_with('s') => name + "es",
         name => name.strip_suffix('y').map_or_else(|| format!("{name}s"), |stem| format!("{stem}ies")),
     }

@@ -14,6 +14,20 @@ fn bound_node(plane: &ControlPlane, pod: &Value, why: &Value) -> Value {
     eventually(&format!("{pod} is bound, as in {why}"), || plane.get(&path_of(pod))["spec"].get("nodeName").cloned())
 }
 
+/// The scheduler logs its scores wherever it has a choice.
+fn assert_totals(plane: &ControlPlane, pod: &Value, foretold: &Value) {
+    let (log, name) =
+        (plane.scratch.read("kube-scheduler.log"), format!("/{}\"", pod["metadata"]["name"].as_str().unwrap()));
+    let lines: Vec<_> = log.lines().filter(|line| line.contains(&name) && line.contains(" score=")).collect();
+    for (node, scores) in
+        foretold["scores"].as_object().unwrap().iter().filter(|_| list(&foretold["feasible"]).len() > 1)
+    {
+        let total = format!("node=\"{node}\" score={}", scores["total"]);
+        let agrees = lines.iter().any(|line| line.contains("final score") && line.ends_with(&total));
+        assert!(agrees, "{pod} on {node}: {scores}\n{}\n{}", lines.join("\n"), plane.get("/api/v1/pods"));
+    }
+}
+
 fn set_up(plane: &ControlPlane, nodes: &[Value], storage: &[Value]) {
     storage.iter().for_each(|object| drop(plane.create(object)));
     for claim in storage.iter().filter(|claim| claim["spec"]["volumeName"].is_string()) {
@@ -50,7 +64,7 @@ fn follow(plane: &ControlPlane, waiting: &Value, suggestion: &Value) {
 #[test]
 fn the_real_scheduler_agrees_on_random_clusters() {
     let (plane, mut random) = (ControlPlane::start(&[]), crate::random());
-    plane.run("kube-scheduler", &[]);
+    plane.run("kube-scheduler", &["--vmodule=schedule_one=10"]);
     plane.run("kube-controller-manager", &["--controllers=persistentvolume-binder", "--pvclaimbinder-sync-period=1s"]);
     // Its pods get the system's default spreading.
     plane.create(&within(
@@ -69,6 +83,7 @@ fn the_real_scheduler_agrees_on_random_clusters() {
             plane.create(&pod);
             if !list(&foretold["best"]).is_empty() {
                 let node = bound_node(&plane, &pod, &foretold);
+                assert_totals(&plane, &pod, &foretold);
                 assert!(list(&foretold["best"]).contains(&node), "{pod} landed on {node}: {foretold}");
                 bound += 1;
                 continue;

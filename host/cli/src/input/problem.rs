@@ -35,7 +35,7 @@ pub(crate) struct Problem {
     pub(crate) line: Option<usize>,
     pub(crate) message: String,
     /// The text of the line.
-    pub(crate) excerpt: Option<String>,
+    pub(crate) excerpt: Option<Box<str>>,
 }
 
 impl Problem {
@@ -82,6 +82,8 @@ impl Problem {
 }
 
 /// A source line, cut short: a minified file is one line.
-pub(super) fn excerpt(line: &str) -> String {
-    line.char_indices().nth(120).map_or_else(|| line.trim_end().into(), |(end, _)| format!("{}...", &line[..end]))
+pub(super) fn excerpt(line: &str) -> Box<str> {
+    line.char_indices()
+        .nth(120)
+        .map_or_else(|| line.trim_end().into(), |(end, _)| format!("{}...", &line[..end]).into())
 }

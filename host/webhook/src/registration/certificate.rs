@@ -30,7 +30,7 @@ const OVERLAP: Duration = Duration::from_secs(60);
 const OVERLAP_AT_START: Duration = Duration::from_secs(2);
 
 pub(super) enum Source {
-    Secret { api: Api<Secret>, dns_name: String, lifetime: Duration },
+    Secret { api: Box<Api<Secret>>, dns_name: String, lifetime: Duration },
     File(PathBuf),
 }
 
@@ -50,7 +50,7 @@ impl Certificate {
         let mut authorities = Authorities::new();
         let source = match source {
             CertificateSource::SelfManaged { lifetime } => Source::Secret {
-                api: Api::namespaced(client.clone(), namespace),
+                api: Box::new(Api::namespaced(client.clone(), namespace)),
                 dns_name: dns_name(namespace),
                 lifetime: *lifetime,
             },

@@ -94,7 +94,7 @@ impl SelfRegistration {
             tasks.spawn(notify_of_changes(configuration.api.clone(), NAME, changed.clone()));
         }
         if let Source::Secret { api, .. } = &pass.certificate.source {
-            tasks.spawn(notify_of_changes(api.clone(), CERTIFICATE_SECRET, changed.clone()));
+            tasks.spawn(notify_of_changes((**api).clone(), CERTIFICATE_SECRET, changed.clone()));
         }
         let (is_trusted, key_pair) = (pass.certificate.is_trusted.subscribe(), pass.certificate.served.subscribe());
         tasks.spawn(pass.repeat(changed, changes));

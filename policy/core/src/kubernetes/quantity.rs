@@ -81,6 +81,11 @@ impl Quantity {
         Spelling::of(json).map(|spelling| spelling.value())
     }
 
+    /// An entry of a resource list. The API server stores one without a value as zero.
+    pub(crate) fn of_entry(entry: Json<'_>) -> Option<Self> {
+        if entry.exists() && !entry.is_set() { Some(Self::ZERO) } else { Self::of(entry) }
+    }
+
     /// Rounded up to thousandths, as the API server stores a pod's resources.
     pub(crate) fn as_stored(self) -> Self {
         Self(divide_up(self.0, 1_000_000) * 1_000_000)

@@ -45,12 +45,12 @@ impl Units {
 /// The field in which a container states one resource. A missing request defaults to the limit.
 pub(crate) fn stated<'a>(container: Json<'a>, side: Side, resource: &str) -> Json<'a> {
     let resources = container.get("resources");
-    let request = (side == Side::Requests).then(|| resources.get("requests").get(resource).if_set()).flatten();
-    request.unwrap_or_else(|| resources.get("limits").get(resource))
+    let own = resources.get(side.field()).get(resource);
+    if own.exists() { own } else { resources.get("limits").get(resource) }
 }
 
 pub(super) fn amounts(list: Json<'_>) -> impl Iterator<Item = (&str, Quantity)> {
-    list.members().filter_map(|entry| Some((entry.key(), Quantity::of(entry)?.as_stored())))
+    list.members().filter_map(|entry| Some((entry.key(), Quantity::of_entry(entry)?.as_stored())))
 }
 
 pub(crate) fn of_container(container: Json<'_>, side: Side) -> Amounts<'_> {
@@ -170,7 +170,7 @@ impl Qos {
         }
         Self::from_pairs(pod.containers().flat_map(|container| {
             COUNTED.into_iter().map(move |name| {
-                let amount = |side| Quantity::of(stated(container, side, name)).map(Quantity::as_stored);
+                let amount = |side| Quantity::of_entry(stated(container, side, name)).map(Quantity::as_stored);
                 (amount(Side::Requests), amount(Side::Limits))
             })
         }))
@@ -179,15 +179,15 @@ impl Qos {
     /// The classes that a pod can end up in, by one LimitRange or another, or by none.
     pub(crate) fn possible_for(pod: Pod<'_>) -> Vec<Self> {
         let mut possible = vec![Self::of(pod)];
-        let lacks_limit = |container: &Json<'_>, name: &str| !stated(*container, Side::Limits, name).is_set();
+        let lacks_limit = |container: &Json<'_>, name: &str| !stated(*container, Side::Limits, name).exists();
         let is_open = pod.containers().any(|container| COUNTED.iter().any(|name| lacks_limit(&container, name)));
         if pod.spec.get("resources").is_set() || !is_open {
             return possible;
         }
         possible.push(Self::Burstable);
         let may_be_guaranteed = |name: &&str| {
-            let request = |container| Quantity::of(stated(container, Side::Requests, name));
-            let limit = |container| Quantity::of(stated(container, Side::Limits, name));
+            let request = |container| Quantity::of_entry(stated(container, Side::Requests, name));
+            let limit = |container| Quantity::of_entry(stated(container, Side::Limits, name));
             // One default limit has to meet every request that lacks its own.
             let default = pod.containers().filter(|container| lacks_limit(container, name)).find_map(request);
             pod.containers().all(|container| {

@@ -131,3 +131,14 @@ fn a_template_is_judged_with_the_defaults_of_its_limit_range() {
     let verdict = Usher::new(&bundle).with(Origin::Cluster, &[range]).check(&workload);
     assert_eq!((verdict.findings, verdict.patch), (vec![], None));
 }
+
+#[test]
+fn a_request_without_a_value_is_zero_as_the_server_stores_it() {
+    let with_request = |request: Value| {
+        let resources = json!({"limits": {"cpu": "1", "memory": "1Gi"}, "requests": {"memory": request}});
+        let manifest = pod(json!({"spec": {"containers": [{"name": "c", "resources": resources}]}}));
+        schedule(&nodes(), &manifest, &options()).workloads.remove(0).pods.remove(0)
+    };
+    assert_eq!(with_request(Value::Null), with_request("0".into()));
+    assert_eq!(with_request(Value::Null).qos, "Burstable");
+}
