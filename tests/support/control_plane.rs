@@ -15,6 +15,7 @@ pub struct ControlPlane {
     client: kube::Client,
     executor: tokio::runtime::Runtime,
     pub scratch: Scratch,
+    program: String,
     server_flags: Vec<String>,
     pub port: u16,
 }
@@ -24,6 +25,11 @@ pub type Refusal = (u16, String);
 
 impl ControlPlane {
     pub fn start(more_flags: &[&str]) -> Self {
+        Self::start_from("kube-apiserver", more_flags)
+    }
+
+    /// With the API server at this path, whatever USHER_KUBERNETES says.
+    pub fn start_from(program: &str, more_flags: &[&str]) -> Self {
         let (scratch, authority, [port, etcd, peer]) =
             (Scratch::new(), Authority::new(), [(); 3].map(|()| free_port()));
         let [certificate, key] = authority.issue();
@@ -55,13 +61,13 @@ impl ControlPlane {
         });
         let processes = Mutex::new(vec![Process::start(tool("etcd").args(store.split(' ')), &scratch, "etcd.log")]);
         let server_flags = server.split(' ').chain(more_flags.iter().copied()).map(String::from).collect();
-        let plane = Self { processes, client, executor, scratch, server_flags, port };
+        let plane = Self { processes, client, executor, scratch, program: program.into(), server_flags, port };
         plane.start_server();
         plane
     }
 
     pub fn start_server(&self) {
-        let mut server = Process::start(tool("kube-apiserver").args(&self.server_flags), &self.scratch, "server.log");
+        let mut server = Process::start(tool(&self.program).args(&self.server_flags), &self.scratch, "server.log");
         eventually("the API server is ready", || {
             assert!(server.0.try_wait().unwrap().is_none(), "{}", self.scratch.read("server.log"));
             self.text("GET", "/readyz", String::new())

@@ -62,7 +62,7 @@ fn workload(random: &mut Rng, namespace: &str, name: &str, nodes: usize) -> Valu
             json!({"replicas": replicas, "strategy": strategy})
         }
         "StatefulSet" => {
-            json!({"replicas": replicas, "podManagementPolicy": pick(random, &["OrderedReady", "Parallel"]), "updateStrategy": {"rollingUpdate": {"partition": random.u8(..2)}, "type": "RollingUpdate"}})
+            json!({"replicas": replicas, "serviceName": name, "podManagementPolicy": pick(random, &["OrderedReady", "Parallel"]), "updateStrategy": {"rollingUpdate": {"partition": random.u8(..2)}, "type": "RollingUpdate"}})
         }
         _ => {
             json!({"updateStrategy": {"rollingUpdate": maybe(random, 2, |_| json!({"maxSurge": 1, "maxUnavailable": 0}))}})

@@ -13,7 +13,9 @@ use crate::support::recorded::list;
 
 #[test]
 fn usher_reads_fields_and_kinds_as_the_server_does() {
-    let (plane, usher) = (ControlPlane::start(&[]), runtime(&[], &[]));
+    let plane = ControlPlane::start(&[]);
+    let version = json!({"kubernetesVersion": plane.get("/version")["gitVersion"]});
+    let usher = runtime(&[], &[object("usher.dev/v1alpha1", "ClusterInfo", "cluster", version)]);
     assert_job_selectors_agree(&plane, &usher);
     assert_served_kinds_pass(&plane, &usher);
     slips::assert_found(&plane, &usher);

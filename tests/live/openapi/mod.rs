@@ -11,7 +11,11 @@ use crate::support::webhook::eventually;
 
 #[test]
 fn the_table_of_types_is_what_the_server_publishes() {
-    let plane = ControlPlane::start(&[]);
+    // The table is that of one release.
+    let plane = ControlPlane::start_from(
+        repository().join("target/tools/kubernetes/bin/kube-apiserver").to_str().unwrap(),
+        &[],
+    );
     let mut schemas = Map::new();
     for (api_version, _) in KINDS {
         let root = if *api_version == "v1" { "api" } else { "apis" };

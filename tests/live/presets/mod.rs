@@ -19,6 +19,16 @@ fn dry_run(plane: &ControlPlane, pod: &Value) -> Result<Value, Refusal> {
     )
 }
 
+/// Less the fields that an older server does not have.
+fn known_parts(plane: &ControlPlane) -> Value {
+    let mut parts = objects_in(include_str!("parts.yaml")).remove(0);
+    let is_known = |spec: &Value| {
+        dry_run(plane, &pod(json!({"spec": spec}))).err().is_none_or(|(_, message)| !message.contains("unknown field"))
+    };
+    parts["pod"].as_array_mut().unwrap().retain(is_known);
+    parts
+}
+
 fn some_of(random: &mut Rng, parts: &Value, most: usize) -> Value {
     (0..random.usize(..=most)).fold(json!({}), |all, _| merged(all, random.choice(list(parts)).unwrap().clone()))
 }
@@ -56,8 +66,7 @@ fn random_preset(random: &mut Rng, name: &str, parts: &Value) -> Value {
 #[test]
 fn the_server_accepts_every_pod_that_random_presets_patch() {
     let (plane, mut random) = (ControlPlane::start(&[]), crate::random());
-    let (parts, recorded, loader) =
-        (objects_in(include_str!("parts.yaml")).remove(0), recorded_pods(&plane), runtime(&[], &[]));
+    let (parts, recorded, loader) = (known_parts(&plane), recorded_pods(&plane), runtime(&[], &[]));
     let is_valid = |preset: &Value| {
         !loader
             .load(Origin::Bundle, "default", bytes(std::slice::from_ref(preset)))

@@ -43,7 +43,7 @@ pub(super) fn a_tenant_sees_its_own_namespace(plane: &ControlPlane) {
         let seen = preview("deploy/web").exits(0).says("owned").says("outside the namespace shop: forbidden");
         assert_eq!(seen.stderr.lines().filter(|line| line.starts_with("warning")).count(), warnings, "{}", seen.stderr);
         preview("node/small").exits(2).says("cannot tell whether Node \"small\" exists");
-        assert!(!preview("deploy/gone").exits(2).stderr.contains("cannot tell"));
+        assert!(!preview("deploy/gone").exits(2).stderr.contains("cannot tell whether Deployment"));
     }
     plane.sh("usher select team=shop tenant.json -o text").exits(0).says("Namespace shop");
 }

@@ -83,8 +83,15 @@ fn the_real_scheduler_agrees_on_random_clusters() {
             plane.create(&pod);
             if !list(&foretold["best"]).is_empty() {
                 let node = bound_node(&plane, &pod, &foretold);
-                assert_totals(&plane, &pod, &foretold);
-                assert!(list(&foretold["best"]).contains(&node), "{pod} landed on {node}: {foretold}");
+                // For another release than its own, usher says that it vouches for the filters only.
+                let is_ranked = !foretold["notes"].to_string().contains("may rank the nodes otherwise");
+                if is_ranked {
+                    assert_totals(&plane, &pod, &foretold);
+                }
+                assert!(
+                    list(&foretold[if is_ranked { "best" } else { "feasible" }]).contains(&node),
+                    "{pod} landed on {node}: {foretold}"
+                );
                 bound += 1;
                 continue;
             }
