@@ -15,6 +15,9 @@ use crate::terminal;
 /// Below this a second instance, which has to load everything again, costs more than it saves.
 const OBJECTS_PER_THREAD: usize = 256;
 
+/// Keeps a whole cluster's results from being held twice.
+const OBJECTS_PER_BATCH: usize = 16_384;
+
 pub(crate) struct Judged<'i> {
     pub(crate) object: Located<'i>,
     pub(crate) verdict: Verdict,
@@ -67,16 +70,18 @@ pub(crate) fn judge<'i>(
         }
         Ok(Judged { object: *object, verdict })
     };
-    let results: Vec<_> = if located.len() < 2 * OBJECTS_PER_THREAD {
-        located.iter().map(check).collect()
-    } else {
-        located.par_iter().with_min_len(OBJECTS_PER_THREAD).map(check).collect()
-    };
-    let mut judgement = Judgement { objects: Vec::with_capacity(results.len()), problems: inputs.problems.clone() };
-    for result in results {
-        match result {
-            Ok(judged) => judgement.objects.push(judged),
-            Err(problem) => judgement.problems.push(problem),
+    let mut judgement = Judgement { objects: Vec::with_capacity(located.len()), problems: inputs.problems.clone() };
+    for batch in located.chunks(OBJECTS_PER_BATCH) {
+        let results: Vec<_> = if batch.len() < 2 * OBJECTS_PER_THREAD {
+            batch.iter().map(check).collect()
+        } else {
+            batch.par_iter().with_min_len(OBJECTS_PER_THREAD).map(check).collect()
+        };
+        for result in results {
+            match result {
+                Ok(judged) => judgement.objects.push(judged),
+                Err(problem) => judgement.problems.push(problem),
+            }
         }
     }
     // A bundle that is checked as well has had its findings.

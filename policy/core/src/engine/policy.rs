@@ -99,4 +99,5 @@ fn read_section<S: Section>(policy: &mut Policy, spec: Json<'_>, loaded: &Polici
     let section = S::read(json, &others, report);
     policy.levels.extend(section.enforced_rules().into_iter().map(|rule| (rule, Level::Deny)));
     policy.sections.insert(section);
+    policy.fields.push(S::FIELD);
 }

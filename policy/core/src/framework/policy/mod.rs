@@ -56,6 +56,8 @@ pub(crate) type Setting = (&'static str, Box<str>);
 pub(crate) struct Policy {
     pub(crate) name: Rc<str>,
     pub(crate) sections: ByType,
+    /// The [`Section::FIELD`] of each.
+    pub(crate) fields: Vec<&'static str>,
     /// From `rules`, and then from the sections. The first entry for a rule counts.
     pub(crate) levels: Vec<(&'static Rule, Level)>,
     pub(crate) overrides: Vec<Override>,
@@ -68,6 +70,8 @@ pub(crate) struct Policies {
     by_origin: ByOrigin<Policy>,
     /// The one that counts of each name, in name order.
     in_force: Vec<Rc<Policy>>,
+    /// Those that have each section, in name order.
+    by_section: BTreeMap<&'static str, Vec<Rc<Policy>>>,
     /// The names of those that make each setting.
     by_setting: BTreeMap<Setting, BTreeSet<Rc<str>>>,
     /// The rows that their `workloads` add or extend.
@@ -96,7 +100,14 @@ impl Policies {
                 self.by_setting.remove(setting);
             }
         }
+        for field in old.iter().flat_map(|old| &old.fields) {
+            self.by_section.entry(field).or_default().retain(|policy| *policy.name != *name);
+        }
         if let Some(new) = &new {
+            for field in &new.fields {
+                let holders = self.by_section.entry(field).or_default();
+                holders.insert(holders.partition_point(|policy| *policy.name < *name), new.clone());
+            }
             for setting in &new.settings {
                 self.by_setting.entry(setting.clone()).or_default().insert(new.name.clone());
             }
@@ -136,6 +147,7 @@ impl Policies {
 
     /// One subject's section in each Policy that has it.
     pub(crate) fn sections<S: Section>(&self) -> impl Iterator<Item = InPolicy<'_, S>> + Clone {
-        self.iter().filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? }))
+        let holders = self.by_section.get(S::FIELD).map_or(&[][..], Vec::as_slice);
+        holders.iter().filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? }))
     }
 }
