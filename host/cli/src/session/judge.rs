@@ -62,7 +62,9 @@ pub(crate) fn judge<'i>(
         let verdict = if object.input.is_fragment { session.check_fragment(json) } else { session.check(json) };
         let mut verdict = verdict.map_err(|error| object.problem(error))?;
         if keep == Keep::Findings {
-            verdict.patch = None;
+            // The rest repeats the findings, which adds up over a whole cluster.
+            verdict =
+                Verdict { patch: None, message: None, warnings: Vec::new(), audit_annotations: Vec::new(), ..verdict };
         }
         if strictness.deny_warnings {
             verdict.findings.iter_mut().for_each(|finding| finding.severity = Severity::Deny);
