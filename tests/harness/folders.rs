@@ -238,7 +238,7 @@ fn a_folder_is_entered_through_one_of_its_links_only() {
     scratch.sh(&format!("{link_twice}; timeout 60 usher check 0")).exits(0).says("1 object checked");
 
     // A bundle's tests are left out, and must not use up the link.
-    scratch.write_list("shared/class.json", &[class("high", 9)]);
-    scratch.sh("mkdir -p bundle/tests && ln -s ../../shared bundle/tests/a && ln -s ../shared bundle/z").exits(0);
+    scratch.write_list("common/class.json", &[class("high", 9)]);
+    scratch.sh("mkdir -p bundle/tests && ln -s ../../common bundle/tests/a && ln -s ../common bundle/z").exits(0);
     scratch.sh("usher check 24 -b bundle").exits(0);
 }

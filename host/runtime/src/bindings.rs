@@ -50,6 +50,16 @@ impl std::fmt::Display for ObjectKey {
     }
 }
 
+impl Rejection {
+    pub(crate) fn cause_among<'c>(&self, causes: &'c [String]) -> &'c str {
+        causes.get(self.cause as usize).map_or("", String::as_str)
+    }
+
+    pub(crate) fn reason_among(&self, causes: &[String]) -> String {
+        [self.cause_among(causes), if self.detail.is_empty() { "" } else { ": " }, &self.detail].concat()
+    }
+}
+
 impl Placements {
     /// The name of a node.
     pub fn node(&self, position: u32) -> &str {
@@ -58,12 +68,12 @@ impl Placements {
 
     /// The words that a rejection shares with others.
     pub fn cause(&self, rejection: &Rejection) -> &str {
-        self.causes.get(rejection.cause as usize).map_or("", String::as_str)
+        rejection.cause_among(&self.causes)
     }
 
     /// The cause with its detail.
     pub fn reason(&self, rejection: &Rejection) -> String {
-        [self.cause(rejection), if rejection.detail.is_empty() { "" } else { ": " }, &rejection.detail].concat()
+        rejection.reason_among(&self.causes)
     }
 }
 

@@ -36,11 +36,11 @@ impl Forecast {
 
     /// The words that a rejection shares with others.
     pub fn cause(&self, rejection: &Rejection) -> &str {
-        self.causes.get(rejection.cause as usize).map_or("", String::as_str)
+        rejection.cause_among(&self.causes)
     }
 
     /// The cause with its detail.
     pub fn reason(&self, rejection: &Rejection) -> String {
-        [self.cause(rejection), if rejection.detail.is_empty() { "" } else { ": " }, &rejection.detail].concat()
+        rejection.reason_among(&self.causes)
     }
 }

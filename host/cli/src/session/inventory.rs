@@ -151,10 +151,10 @@ impl Session {
     /// With the rules that are in force: without `--bundle`, `--live` reads the one that usher is installed with.
     pub(crate) fn with_inventory(shared: &SharedFlags, purpose: Purpose) -> Result<(Self, Inventory)> {
         let mut session = Self { inventory: Some(Vec::new()), ..Self::new(runtime(shared, LIMITS)?, shared) }
-            .connect_and_load(shared)?;
+            .connect_and_load(shared)?
+            .with_installed_rules()?;
         let mut read = None;
         if let Some(live) = session.live.take() {
-            session.follow_installation(&live)?;
             read = Some(session.load_live(&live, purpose)?);
             (session.live, session.options.knowledge) = (Some(live), Knowledge::Complete);
         }

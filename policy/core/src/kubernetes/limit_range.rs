@@ -12,7 +12,7 @@ pub(crate) const KIND: &str = "LimitRange";
 pub(crate) type ResourceList = BTreeMap<Box<str>, Quantity>;
 
 pub(crate) fn resource_list(json: Json<'_>) -> ResourceList {
-    json.members().filter_map(|entry| Some((entry.key().into(), Quantity::of_entry(entry)?.as_stored()))).collect()
+    resources::amounts(json).map(|(name, amount)| (name.into(), amount)).collect()
 }
 
 pub(crate) struct LimitRange {
