@@ -10,7 +10,13 @@ use usher_runtime::{Component, Layout};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-const CODEGEN: [&str; 1] = ["-Ctarget-feature=+simd128"];
+const CODEGEN: [&str; 4] = [
+    "-Ctarget-feature=+simd128",
+    // These three make the module smaller and no slower: its loops are short, and the linker pads every index.
+    "-Cllvm-args=-unroll-max-count=1",
+    "-Cno-vectorize-loops",
+    "-Clink-arg=--compress-relocations",
+];
 
 /// Fills the module's waPC imports, so that the component has none. No WIT export reaches them.
 const WAPC_ADAPTER: &str = r#"(module
@@ -27,7 +33,16 @@ const WAPC_ADAPTER: &str = r#"(module
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("host/cli is not in its workspace")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in ["wit", "policy/core/src", "policy/core/Cargo.toml", "policy/module", "Cargo.toml", "Cargo.lock"] {
+    for input in [
+        "wit",
+        "policy/json",
+        "policy/memory",
+        "policy/core/src",
+        "policy/core/Cargo.toml",
+        "policy/module",
+        "Cargo.toml",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     if !has_target()? {

@@ -10,7 +10,7 @@
 mod collections;
 mod text;
 
-mod json;
+use usher_json as json;
 
 mod kubernetes;
 

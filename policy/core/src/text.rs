@@ -42,12 +42,17 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// Sixteen hex digits that stand for `text`. They are stored in clusters, so the function is fixed.
 pub(crate) fn digest(text: &str) -> String {
     let hash = xxhash_rust::xxh64::xxh64(text.as_bytes(), 0);
-    (0..16).rev().filter_map(|place| char::from_digit((hash >> (place * 4)) as u32 & 15, 16)).collect()
+    let mut digits = String::with_capacity(16);
+    (0..16)
+        .rev()
+        .filter_map(|place| char::from_digit((hash >> (place * 4)) as u32 & 15, 16))
+        .for_each(|digit| digits.push(digit));
+    digits
 }
 
 /// The text with its control characters written as escapes, such as `\n`.
 pub(crate) fn one_line(text: String) -> String {
-    if !text.contains(char::is_control) {
+    if !usher_json::may_have_controls(&text) {
         return text;
     }
     let escaped =

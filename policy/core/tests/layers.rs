@@ -67,8 +67,9 @@ impl Stack {
         let sources = sources(&repository().join(folder));
         let mut violations: Vec<_> = sources.iter().flat_map(|source| self.violations(source)).collect();
         for (height, layer) in self.layers.iter().enumerate() {
-            if !sources.iter().any(|source| self.height(&source.module()) == Some(height)) {
-                violations.push(format!("the layer {layer} has no file"));
+            let has_files = sources.iter().any(|source| self.height(&source.module()) == Some(height));
+            if !has_files && !repository().join(folder).join("../..").join(layer).join("Cargo.toml").exists() {
+                violations.push(format!("the layer {layer} is neither a module nor a crate beside this one"));
             }
         }
         assert!(violations.is_empty(), "in {folder}, with the layers {:?}:\n{}", self.layers, violations.join("\n"));

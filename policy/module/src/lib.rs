@@ -10,6 +10,4 @@ mod component;
 mod foresight;
 mod wapc;
 
-/// Faster than the standard library's allocator, for 13 KB more.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+use usher_memory as _;

@@ -1,6 +1,6 @@
 //! The core's scanner alone, as a Wasm module. The test beside this folder builds it with rustc.
 
-#[path = "../../../policy/core/src/json/scan.rs"]
+#[path = "../../../policy/json/src/scan.rs"]
 mod scan;
 
 #[unsafe(no_mangle)]

@@ -19,6 +19,7 @@ mod store;
 mod unchecked;
 mod verdict;
 
+use crate::collections::Order;
 use crate::engine::answers::GivenAnswers;
 use crate::engine::footprint::Footprint;
 use crate::engine::store::{BUNDLE_INVALID, Role, Store};
@@ -162,7 +163,7 @@ impl Engine {
     /// Every rule, in the order of their ids.
     pub fn rules() -> Vec<RuleInfo> {
         let mut rules: Vec<_> = registry::rules().map(|rule| rule.info()).collect();
-        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        rules.order_by(|a, b| a.id.cmp(&b.id));
         rules.dedup();
         rules
     }

@@ -1,6 +1,7 @@
 //! From violations to a verdict: levels, exemptions and ratcheting are applied here and nowhere else.
 
 use super::ratcheting::Ratcheting;
+use crate::collections::distinct;
 use crate::framework::api::{Exempted, Finding, Level, Severity, Verdict};
 use crate::framework::policy::exemption::ExemptionSubject;
 use crate::framework::policy::levels::{EffectiveLevel, Remark};
@@ -13,8 +14,8 @@ use crate::subjects::affinity::rollout::STALL;
 pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
     authority: Authority::Added(Level::Warn),
-    summary: "A rule needs something that usher was not told.",
-    explanation: "Unknown is not absent. Give the missing objects with --bundle, --cluster or --live, or say with \
+    summary: "A rule needs an object that usher was not given.",
+    explanation: "An object that usher has not seen may still exist. Give the missing objects with --bundle, --cluster or --live, or say with \
         --complete that what is not in the files does not exist. In a cluster, a rule that is set to deny and \
         cannot be checked denies under its own id, and one that only warns stays quiet.",
 };
@@ -24,7 +25,7 @@ pub(crate) static EXPIRING: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
     explanation: "An exemption with `expires` applies until that time. Correct the object before then, or have the \
-        exemption extended. Where usher is told no time, as under Kubewarden, such an exemption does not apply. This \
+        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. This \
         rule never denies.",
 };
 
@@ -69,15 +70,18 @@ pub(super) fn of(
             exempted.push(Exempted { finding: violation.into_finding(severity), reason: reason.into() });
         }
     }
-    let lines =
-        |severity| findings.iter().filter(move |finding: &&Finding| finding.severity == severity).map(Finding::line);
+    let lines = |severity, count: usize| {
+        let mut lines = Vec::with_capacity(count.min(MAX_FINDINGS));
+        lines.extend(findings.iter().filter(|finding| finding.severity == severity).map(Finding::line));
+        lines
+    };
     Verdict {
         uid: review.uid.into(),
         namespace: review.namespace.into(),
         allowed: denials == 0,
         patch,
-        message: (denials > 0).then(|| lines(Severity::Deny).collect::<Vec<_>>().join("\n")),
-        warnings: lines(Severity::Warn).collect(),
+        message: (denials > 0).then(|| lines(Severity::Deny, denials).join("\n")),
+        warnings: lines(Severity::Warn, warnings),
         audit_annotations: audit_annotations(&findings, &exempted),
         notes: review.take_notes(),
         findings,
@@ -95,7 +99,7 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
         }
         Remark::NoTime(exemption) if level != Level::Ignore => (
             exemption,
-            "does not apply, since usher was not told the time and it expires at",
+            "does not apply, since usher has no clock here and it expires at",
             "use an exemption without expires here",
         ),
         _ => return,
@@ -107,15 +111,13 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
 
 /// Offline, a rule that could not be checked is reported under `unchecked`.
 fn level_of<'a>(review: &Review<'a>, violation: &mut Violation) -> EffectiveLevel<'a> {
+    let subject = exemption_subject(review, violation);
     let level_for = |violation: &Violation| match violation.rule.authority {
         Authority::Stock if !review.stands_in_for_server() => Level::Ignore.into(),
         Authority::Stock | Authority::Fixed => Level::Deny.into(),
-        Authority::Added(_) => review.policies().level_for(
-            review.facts,
-            violation.rule,
-            &violation.raised_by,
-            &exemption_subject(review, violation),
-        ),
+        Authority::Added(_) => {
+            review.policies().level_for(review.facts, violation.rule, &violation.raised_by, &subject)
+        }
     };
     let effective = level_for(violation);
     match (violation.certainty, effective.level) {
@@ -155,19 +157,24 @@ fn exemption_subject<'a>(review: &Review<'a>, violation: &Violation) -> Exemptio
 
 fn audit_annotations(findings: &[Finding], exempted: &[Exempted]) -> Vec<(String, String)> {
     let mut annotations = Vec::new();
-    let mut add = |key: &str, mut entries: Vec<&str>| {
-        entries.sort_unstable();
-        entries.dedup();
-        annotations.extend((!entries.is_empty()).then(|| (key.to_owned(), entries.join(", "))));
+    let mut add = |key: &str, entries: Vec<&str>| {
+        let value = match entries[..] {
+            [] => return,
+            [only] => only.to_owned(),
+            _ => distinct(entries).join(", "),
+        };
+        annotations.push((key.to_owned(), value));
     };
-    for (key, severity) in [("denied", Severity::Deny), ("warned", Severity::Warn)] {
-        add(
-            key,
-            findings.iter().filter(|finding| finding.severity == severity).map(|finding| &*finding.rule).collect(),
-        );
+    let (mut denied, mut warned) = (Vec::new(), Vec::new());
+    for finding in findings {
+        if finding.severity == Severity::Deny { &mut denied } else { &mut warned }.push(&*finding.rule);
     }
-    let waived: Vec<_> =
-        exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
-    add("exempted", waived.iter().map(String::as_str).collect());
+    add("denied", denied);
+    add("warned", warned);
+    if !exempted.is_empty() {
+        let waived: Vec<_> =
+            exempted.iter().map(|Exempted { finding, reason }| format!("{} ({reason})", finding.rule)).collect();
+        add("exempted", waived.iter().map(String::as_str).collect());
+    }
     annotations
 }

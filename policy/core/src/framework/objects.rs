@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::api::Origin;
 use super::by_origin::ByOrigin;
 use crate::collections::Map;
+use crate::json::same_text;
 use crate::kubernetes::api_resource::{Resource, Scope};
 use crate::kubernetes::interner::Name;
 use crate::kubernetes::kinds;
@@ -34,7 +35,9 @@ impl Objects {
     }
 
     fn table(&self, group: &str, kind: &str) -> Option<&Table> {
-        self.tables.iter().find(|table| table.resource.kind == kind && table.resource.group == group)
+        self.tables
+            .iter()
+            .find(|table| same_text(&table.resource.kind, kind) && same_text(&table.resource.group, group))
     }
 
     pub(crate) fn put(&mut self, origin: Origin, object: Rc<Object>) {

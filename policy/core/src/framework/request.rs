@@ -1,7 +1,7 @@
 //! An admission request, or a manifest seen as one.
 
 use super::api::Phase;
-use crate::json::Json;
+use crate::json::{Json, same_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Operation {
@@ -47,8 +47,9 @@ pub(crate) struct Request<'a> {
 }
 
 impl Request<'_> {
+    #[inline(always)]
     pub(crate) fn is(&self, group: &str, kind: &str) -> bool {
-        self.kind == kind && self.group == group
+        same_text(self.kind, kind) && same_text(self.group, group)
     }
 
     /// Whether this is an update that changes nothing under `spec`.

@@ -135,9 +135,12 @@ impl<'a> Review<'a> {
             }
             Unknown::Pending => return,
             Unknown::NotLoaded if self.is_behind_server() => {
-                ("usher was not told", "retry once usher runs with --live")
+                ("usher does not watch the cluster", "retry once usher runs with --live")
             }
-            Unknown::NotLoaded => ("usher was not told", "give it with --cluster or --live, or say --complete"),
+            Unknown::NotLoaded => (
+                "it is not in the files that usher has read",
+                "pass its manifest with -b or --cluster, or use --live; with --complete, a missing object does not exist",
+            ),
         };
         // It names no rule, so that all the rules that miss one fact say the same.
         let message = format!("cannot check {what}: {cause}");

@@ -67,6 +67,7 @@ pub(crate) enum Run {
 }
 
 impl Step {
+    #[inline(always)]
     pub(crate) fn run_on(&self, review: &Review<'_>) {
         match self.run {
             Run::Object(run) => run(review),

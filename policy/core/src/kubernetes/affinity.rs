@@ -63,7 +63,7 @@ pub(crate) fn pod_terms(pod: Pod<'_>) -> Vec<Term<'_>> {
         return terms;
     }
     for kind in [TermKind::Affinity, TermKind::AntiAffinity] {
-        let side = affinity.get(kind.field());
+        let Some(side) = affinity.get(kind.field()).if_set() else { continue };
         for strength in [Strength::Required, Strength::Preferred] {
             for (index, entry) in side.get(strength.field()).items().enumerate() {
                 let json = if strength == Strength::Required { entry } else { entry.get("podAffinityTerm") };

@@ -9,6 +9,7 @@ pub(crate) const DNS_LABEL_FORM: &str =
 pub(crate) const DNS_SUBDOMAIN_FORM: &str =
     "use up to 253 lower-case letters, digits, '-' or '.', with a letter or digit at both ends of each part";
 
+#[inline(always)]
 fn is_word(text: &[u8], at_ends: impl Fn(&u8) -> bool, inside: &[u8]) -> bool {
     text.first().is_some_and(&at_ends)
         && text.last().is_some_and(&at_ends)
@@ -42,7 +43,8 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
 }
 
 /// `split_once('/')` without the set-up of a searcher, which costs more than a short name does.
+#[inline(always)]
 fn split_at_slash(text: &str) -> Option<(&str, &str)> {
-    let slash = text.bytes().position(|byte| byte == b'/')?;
+    let slash = crate::json::position_of(text, b'/')?;
     text.get(..slash).zip(text.get(slash + 1..))
 }

@@ -32,8 +32,9 @@ impl<'a> Spelling<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let digits = |text: &'a str| text.split_at_checked(text.bytes().take_while(u8::is_ascii_digit).count());
         let text = text.trim_ascii();
-        let (whole, rest) = digits(text.strip_prefix(['-', '+']).unwrap_or(text))?;
-        let (fraction, suffix) = rest.strip_prefix('.').map_or(Some(("", rest)), digits)?;
+        let sign = text.bytes().next().filter(|first| matches!(first, b'-' | b'+'));
+        let (whole, rest) = digits(text.get(usize::from(sign.is_some())..)?)?;
+        let (fraction, suffix) = if let [b'.', ..] = rest.as_bytes() { digits(rest.get(1..)?)? } else { ("", rest) };
         let (power_of_ten, power_of_two) = match suffix.as_bytes() {
             [] => (0, 0),
             [b'n'] => (-9, 0),
@@ -43,7 +44,7 @@ impl<'a> Spelling<'a> {
             [unit, b'i'] => (0, 10 + 10 * b"KMGTPE".iter().position(|known| known == unit)? as u32),
             _ => (suffix.strip_prefix(['e', 'E'])?.parse().ok()?, 0),
         };
-        let negative = text.starts_with('-');
+        let negative = sign == Some(b'-');
         (!text.is_empty()).then_some(Self { negative, whole, fraction, power_of_ten, power_of_two })
     }
 
@@ -59,7 +60,9 @@ impl<'a> Spelling<'a> {
             }
         }
         let scaled = i128::from(mantissa + u64::from(inexact)) << self.power_of_two;
-        let factor = 10_i128.pow(exponent.unsigned_abs().min(38) as u32);
+        let power = exponent.unsigned_abs().min(38) as u32;
+        // Wasm has no multiplication of 128 bits.
+        let factor = 10_u64.checked_pow(power).map_or_else(|| 10_i128.pow(power), i128::from);
         let nanos = if exponent < 0 { divide_up(scaled, factor) } else { scaled.saturating_mul(factor) }.min(MAX_NANOS);
         Quantity(if self.negative { -nanos } else { nanos })
     }

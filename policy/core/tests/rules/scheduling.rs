@@ -62,7 +62,26 @@ fn a_pending_pod_gets_the_smallest_change_that_lets_it_run() {
     let waiting = merged(needing("2150m"), json!({"metadata": {"uid": "u"}}));
     let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
     let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
-    assert_eq!(forecast.workloads[0].pods[0].suggestions[0].message, "request 150m less cpu: it then fits on a, b");
+    let pod = &forecast.workloads[0].pods[0];
+    assert_eq!(pod.suggestions[0].message, "lower its cpu request from 2150m to 2: it then fits on a, b");
+    assert_eq!(pod.notes, [""; 0]);
+}
+
+#[test]
+fn a_change_that_a_policy_would_refuse_is_explained_and_not_suggested() {
+    let spec = json!({"priorityClassName": "high", "priority": 9});
+    let waiting = merged(needing("2150m"), json!({"metadata": {"uid": "u"}, "spec": spec}));
+    let rules = policy(json!({"priority": {"namespaces": [{"selector": {}, "allowed": ["low"]}]}}));
+    let cluster = [nodes(), vec![waiting, class("high", 9), class("low", 1)]].concat();
+    let mut usher = Usher::new(&[rules]).with(Origin::Cluster, &cluster);
+    let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
+    let pod = &forecast.workloads[0].pods[0];
+    assert!(pod.suggestions.is_empty());
+    assert!(
+        pod.notes.iter().any(|note| note.contains("would be refused: ") && note.contains("\"high\"")),
+        "{:?}",
+        pod.notes
+    );
 }
 
 #[test]

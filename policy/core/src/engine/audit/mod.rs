@@ -6,6 +6,7 @@ use self::api::{InForce, NextPod, RuleInForce};
 use super::answers::GivenAnswers;
 use super::ratcheting::Ratcheting;
 use super::{Engine, pipeline, registry, request, verdict};
+use crate::collections::Order;
 use crate::forecasts::placement::workload::copy;
 use crate::framework::api::{Failure, Options};
 use crate::framework::facts::Facts;
@@ -64,7 +65,7 @@ impl Engine {
                 policy: effective.set_by.map(|policy| policy.name.to_string()),
             });
         }
-        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        rules.order_by(|a, b| a.id.cmp(&b.id));
         rules.dedup();
         let (classes, presets) = (priority::in_force::of(&review), preset::explain::in_namespace(&review));
         lacks_labels |= classes.is_err();

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use self::api::{DeleteOptions, DeletePreview, Fate, Preview};
 use self::preview_builder::PreviewBuilder;
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 use crate::framework::api::{Failure, FailureCode, Knowledge};
 use crate::framework::facts::Facts;
 use crate::json;
@@ -97,7 +97,7 @@ fn play(facts: &Facts<'_>, targets: &[&Rc<Object>], options: &DeleteOptions) -> 
         .enumerate()
         .filter_map(|(id, object)| Some((*positions.get(&Rc::as_ptr(object))?, id)))
         .collect();
-    ids.sort_unstable();
+    ids.order();
     let trigger = |(&(_, id), target): (&(usize, usize), &&Rc<Object>)| {
         (id, if options.why { Trigger::Wait } else { Trigger::Delete(policy_of(target)) })
     };

@@ -2,7 +2,7 @@
 #![allow(clippy::indexing_slicing, reason = "every index is handed out by the graph")]
 
 use super::api::{Affected, Fate};
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 use crate::framework::api::ObjectKey;
 use crate::kubernetes::object::Body;
 use crate::kubernetes::owners::collector::{ClusterState, Lifecycle, ReferenceState, is_third_party};
@@ -235,7 +235,7 @@ impl<'g> PreviewBuilder<'g> {
             .map(|link| self.graph.reference(link))
             .map(|owner| format!("{} {}", owner.kind, owner.name))
             .collect();
-        unseen.sort_unstable();
+        unseen.order();
         unseen.dedup();
         let mut notes = Vec::new();
         if !bound.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::collections::Order;
 use crate::framework::api::{Failure, FailureCode};
 use crate::framework::facts::Facts;
 use crate::kubernetes::api_resource::{Resource, Scope};
@@ -17,7 +18,7 @@ pub(super) fn find<'s>(facts: &Facts<'s>, target: &str, namespace: &str) -> Resu
     let get =
         |resource: &Resource| objects.get(&resource.group, &resource.kind, resource.namespace_for(namespace), name);
     let mut kinds: Vec<_> = objects.resources().filter(|resource| resource.answers_to(kind)).collect();
-    kinds.sort_by(|a, b| (&a.group, &a.kind).cmp(&(&b.group, &b.kind)));
+    kinds.order_by(|a, b| (&a.group, &a.kind).cmp(&(&b.group, &b.kind)));
     kinds.dedup_by_key(|resource| (resource.group.clone(), resource.kind.clone()));
     // kubectl prefers a built-in kind. That is safe to follow unless the name exists as another kind too.
     let is_builtin = |resource: &Resource| kinds::builtin(&resource.group, &resource.kind).is_some();

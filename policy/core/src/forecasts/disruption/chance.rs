@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::collections::Order;
+
 /// Something that can take longer than the rest.
 #[derive(Clone, Copy)]
 pub(super) enum Delay {
@@ -33,9 +35,11 @@ impl Chance {
         self.rng.as_mut().map_or(0, |rng| rng.u32(..bound.max(1) as u32) as usize)
     }
 
-    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
-        if let Some(rng) = &mut self.rng {
-            items.sort_by_cached_key(|_| rng.u32(..));
+    pub(super) fn shuffle<T: Copy>(&mut self, items: &mut [T]) {
+        if let Some(rng) = self.rng.as_mut().filter(|_| items.len() > 1) {
+            let mut drawn: Vec<_> = items.iter().map(|&item| (rng.u32(..), item)).collect();
+            drawn.order_by_key(|&(lot, _)| lot);
+            items.iter_mut().zip(drawn).for_each(|(place, (_, item))| *place = item);
         }
     }
 

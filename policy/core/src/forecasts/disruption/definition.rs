@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::stored::{Stored, reconciler_of};
 use super::templates::{Extent, same};
+use crate::collections::Order;
 use crate::forecasts::placement::cluster::Cluster;
 use crate::forecasts::placement::scheduler::Scheduler;
 use crate::forecasts::placement::workload::{Template, Workload};
@@ -152,7 +153,7 @@ impl<'a> Definition<'a> {
         let described =
             |set: &'a Rc<Object>| if let Body::Controller(own) = &set.body { Some((own, set)) } else { None };
         let mut sets: Vec<_> = sets.into_iter().filter_map(described).collect();
-        sets.sort_by_key(|(own, _)| &own.created);
+        sets.order_by_key(|(own, _)| &own.created);
         for (own, set) in sets {
             self.add_revision(
                 Revision::new(manifest_of(editor, set).unwrap_or_default(), None, own.replicas),
@@ -181,7 +182,7 @@ impl<'a> Definition<'a> {
         let [current, update] =
             ["currentRevision", "updateRevision"].map(|field| before.at(&["status", field]).non_empty());
         let mut hashes: Vec<_> = pods().map(hash_of).chain(current).chain(update).collect();
-        hashes.sort_unstable();
+        hashes.order();
         hashes.dedup();
         let is_stored =
             |hash: &&str| recorded(hash).is_some_and(|template| same(template, template_of(before), Extent::Whole));
@@ -193,7 +194,7 @@ impl<'a> Definition<'a> {
                 .filter(|hash| recorded(hash).is_none())
         };
         let latest = update.or_else(|| hashes.iter().copied().find(is_stored)).or_else(newest);
-        hashes.sort_by_key(|&hash| Some(hash) == latest);
+        hashes.order_by_key(|&hash| Some(hash) == latest);
         for hash in hashes {
             let manifest = editor.value(&before.compact());
             if Some(hash) != latest {

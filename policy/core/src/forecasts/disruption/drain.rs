@@ -8,6 +8,7 @@ use super::chance::Delay;
 use super::plays::{self, EFFORT, Script};
 use super::stored::{Stored, reconciler_of};
 use super::world::{Cause, State, World};
+use crate::collections::distinct;
 use crate::forecasts::placement::cluster::Cluster;
 use crate::forecasts::placement::scheduler::Scheduler;
 use crate::framework::api::{Failure, FailureCode, Knowledge};
@@ -97,8 +98,8 @@ struct Progress {
 
 #[derive(PartialEq)]
 struct End {
-    blocked: BTreeMap<String, usize>,
-    pending: BTreeMap<String, usize>,
+    blocked: Vec<(String, usize)>,
+    pending: Vec<(String, usize)>,
     lost: Vec<String>,
 }
 
@@ -175,7 +176,7 @@ impl Drain<'_> {
         let (mut preview, ends) =
             plays::describe(stored, cluster, self, effort, |world, progress| self.describe(world, progress));
         if let Some(other) = ends.others.first() {
-            let counts = |pods: &BTreeMap<String, usize>| match pods.is_empty() {
+            let counts = |pods: &[(String, usize)]| match pods.is_empty() {
                 true => "nothing".into(),
                 false => listed(pods.iter().map(|(workload, count)| format!("{count} of {workload}")), 4),
             };
@@ -237,7 +238,7 @@ impl Progress {
     fn lost(&self, world: &World<'_, '_>) -> Vec<String> {
         let taken =
             self.taken.iter().map(|&pod| &world.pods[pod]).filter(|pod| pod.deleted_by.is_some() && world.is_lost(pod));
-        taken.map(|pod| pod.object.qualified_name()).collect::<BTreeSet<_>>().into_iter().collect()
+        distinct(taken.map(|pod| pod.object.qualified_name()))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::api::{Course, HeldPods, PodChange, PodOutcome};
 use super::world::{Cause, Event, PlayedPod, State, World};
+use crate::collections::distinct;
 use crate::kubernetes::workloads::Reconciler;
 use crate::text::{counted, listed};
 
@@ -100,7 +101,7 @@ impl<'a> World<'_, 'a> {
             true => listed(pods().map(|pod| &pod.object.name), 3),
             false => counted(numbers.len(), "new pod"),
         };
-        let nodes: BTreeSet<_> = pods().filter_map(|pod| self.node_name(pod)).collect();
+        let nodes = distinct(pods().filter_map(|pod| self.node_name(pod)));
         let place = if nodes.is_empty() { String::new() } else { format!(" on {}", listed(nodes, 3)) };
         let verb = match event {
             Event::Bound => "start",
@@ -132,7 +133,7 @@ impl<'a> World<'_, 'a> {
         }
         let deleted = || self.pods.iter().filter(|pod| pod.deleted_by.is_some());
         let unmodelled = deleted().filter(|pod| pod.workload.is_none()).filter_map(|pod| pod.object.controller());
-        let unmodelled: BTreeSet<_> = unmodelled.map(|owner| format!("{} {}", owner.kind, owner.name)).collect();
+        let unmodelled = distinct(unmodelled.map(|owner| format!("{} {}", owner.kind, owner.name)));
         if !unmodelled.is_empty() {
             notes.push(format!("not modelled: no replacement is played for the pods of {}", listed(unmodelled, 5)));
         }
@@ -143,8 +144,8 @@ impl<'a> World<'_, 'a> {
             5,
         );
         notes.extend((!lost.is_empty()).then(|| format!("nothing replaces these preempted pods: {lost}")));
-        let revisions: BTreeSet<_> =
-            self.pods.iter().filter(|pod| pod.is_new).filter_map(|pod| Some((pod.workload?, pod.revision))).collect();
+        let revisions =
+            distinct(self.pods.iter().filter(|pod| pod.is_new).filter_map(|pod| Some((pod.workload?, pod.revision))));
         let mut caveats: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
         for (workload, revision) in revisions {
             let definition = &self.workloads[workload].definition;

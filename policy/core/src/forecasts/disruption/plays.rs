@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::definition::Definition;
 use super::stored::Stored;
 use super::world::World;
+use crate::collections::Order;
 use crate::forecasts::placement::cluster::Cluster;
 
 const MAX_REPLAYS: u64 = 48;
@@ -79,7 +80,7 @@ pub(super) fn describe<'a, S: Script<'a>, T>(
             None => ends.push((1, seed, end)),
         }
     }
-    ends.sort_by_key(|&(count, ..)| std::cmp::Reverse(count));
+    ends.order_by_key(|&(count, ..)| std::cmp::Reverse(count));
     let (_, seed, usual) = ends.remove(0);
     let told =
         if seed == 0 { told } else { once(stored, cluster, script, seed, |world, progress| tell(world, &progress)) };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::chance::{Chance, Delay};
 use super::definition::Definition;
 use super::stored::Stored;
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 use crate::forecasts::placement::cluster::Cluster;
 use crate::forecasts::placement::incoming::Incoming;
 use crate::forecasts::placement::scheduler::Reasons;
@@ -336,7 +336,7 @@ impl<'w, 'a> World<'w, 'a> {
         let mut queue: Vec<_> =
             self.moving.iter().copied().filter(|&number| self.pods[number].state == State::Waiting).collect();
         self.chance.shuffle(&mut queue);
-        queue.sort_by_key(|&number| Reverse(self.pods[number].object.pod().map(|facts| facts.priority)));
+        queue.order_by_key(|&number| Reverse(self.pods[number].object.pod().map(|facts| facts.priority)));
         // The replicas of a template are alike, so one that finds no node speaks for the rest.
         let mut misfits = Map::default();
         for number in queue {

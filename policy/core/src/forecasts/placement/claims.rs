@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::cluster::Cluster;
 use super::incoming::Incoming;
 use super::storage::{ClaimKey, KnownClaim, KnownVolume, Storage, Supply};
+use crate::collections::Order;
 use crate::framework::facts::Facts;
 use crate::kubernetes::interner::Name;
 use crate::kubernetes::node::shortfall;
@@ -82,7 +83,7 @@ impl Claims {
                 }
             }
         }
-        claims.uses.sort_by_key(|found| found.claim.terms.size);
+        claims.uses.order_by_key(|found| found.claim.terms.size);
         claims
     }
 

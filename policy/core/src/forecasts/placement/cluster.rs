@@ -7,7 +7,7 @@ use super::budgets::Budgets;
 use super::pod_index::{PodIndex, Tally};
 use super::quotas::Quotas;
 use super::storage::Storage;
-use crate::collections::Map;
+use crate::collections::{Map, distinct};
 use crate::framework::api::{Failure, FailureCode};
 use crate::framework::objects::Objects;
 use crate::kubernetes::interner::Name;
@@ -233,7 +233,7 @@ impl Cluster {
         if !(facts.ports.is_empty() && facts.volumes.is_empty()) {
             update(&mut node.holders);
         }
-        for claim in facts.claims().collect::<std::collections::BTreeSet<_>>() {
+        for claim in distinct(facts.claims()) {
             update(self.storage.users.entry((pod.object.namespace.clone(), claim.clone())).or_default());
         }
         node.generation += 1;

@@ -141,14 +141,12 @@ fn spread_counts<'p>(cluster: &Cluster, pod: &'p Incoming<'p>, spread: &'p Sprea
     for domain in (0..cluster.nodes.len()).filter(takes_part).filter_map(|node| counted.domains.of_node[node]) {
         is_present[domain as usize] = true;
     }
-    let mut emptiest: Vec<_> =
+    let emptiest: Vec<_> =
         counted.counts.iter().copied().zip(0..).filter(|&(_, domain)| is_present[domain as usize]).collect();
     let has_enough_domains = emptiest.len() as i64 >= spread.min_domains;
-    if emptiest.len() > 2 {
-        emptiest.select_nth_unstable(1);
-        emptiest.truncate(2);
-    }
-    emptiest.sort_unstable();
+    let first = emptiest.iter().min().copied();
+    let second = emptiest.iter().filter(|&&domain| Some(domain) != first).min().copied();
+    let emptiest = first.into_iter().chain(second).collect();
     let own = spread.term.selector.as_ref().is_some_and(|selector| selector.matches(&pod.object.labels)).into();
     counted.purpose = Purpose::Spread(spread, SpreadCounts { emptiest, has_enough_domains, own });
     counted

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::cluster::BoundPod;
 use super::counts::Purpose;
 use super::filter::Filters;
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 
 /// Up to this many candidate nodes the scheduler tries them all.
 pub(super) const FULL_SEARCH: usize = 100;
@@ -128,7 +128,7 @@ fn select_victims(filters: &Filters<'_>, node: usize) -> Option<Eviction> {
     if filters.first_failure_after(node, &change).is_some() {
         return None;
     }
-    lower.sort_by_key(rank);
+    lower.order_by_key(rank);
     let mut spent = Map::default();
     let (protected, others): (Vec<_>, Vec<_>) =
         lower.into_iter().partition(|&pod| cluster.budgets.is_broken_by(&cluster.pods[pod].object, &mut spent));
@@ -143,7 +143,7 @@ fn select_victims(filters: &Filters<'_>, node: usize) -> Option<Eviction> {
     let mut victims: Vec<_> = protected.into_iter().filter(&mut must_go).collect();
     let violations = victims.len();
     victims.extend(others.into_iter().filter(must_go));
-    victims.sort_by_key(rank);
+    victims.order_by_key(rank);
     let (Reverse(top_priority), top_start) = rank(victims.first()?);
     // The offset makes every victim add to the sum, even one of negative priority.
     let priority_sum = victims.iter().map(|&victim| i64::from(cluster.pods[victim].facts.priority) + (1 << 31)).sum();

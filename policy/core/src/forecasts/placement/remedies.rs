@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::counts::Purpose;
 use super::filter::{FilterFailure, Filters};
+use crate::collections::Order;
 use crate::json::{Editor, Json, quoted};
 use crate::kubernetes::affinity::{REQUIRED, TermKind, node_affinity};
 use crate::kubernetes::node::{Taint, UNSCHEDULABLE};
@@ -22,6 +23,7 @@ pub(crate) enum Remedy {
         percent: i64,
         resource: String,
         by: i64,
+        to: i64,
     },
     Uncordon(String),
     Tolerate {
@@ -71,6 +73,7 @@ impl Remedy {
                     percent: by.saturating_mul(100) / request.amount,
                     resource: request.resource.into(),
                     by,
+                    to: kept,
                 }
             }
             FilterFailure::TooManyPods(index) | FilterFailure::Unresolvable(index) => {
@@ -140,7 +143,7 @@ fn ask_for_less<'a>(editor: &Editor<'a>, pod: Pod<'a>, resource: &str, by: i64) 
             .map_or(0, |amount| amount.in_units_of(resource))
     };
     let (goal, mut holders) = (total() - by, pod.containers().collect::<Vec<_>>());
-    holders.sort_by_key(|holder| Reverse(stated(holder)));
+    holders.order_by_key(|holder| Reverse(stated(holder)));
     if stated(&pod.spec) > 0 {
         holders = vec![pod.spec];
     }
@@ -165,8 +168,9 @@ impl fmt::Display for Remedy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::RemoveGates => write!(formatter, "remove its scheduling gates"),
-            Self::AskForLess { resource, by, .. } => {
-                write!(formatter, "request {} less {resource}", Quantity::from_units_of(resource, *by))
+            Self::AskForLess { resource, by, to, .. } => {
+                let [from, to] = [to + by, *to].map(|amount| Quantity::from_units_of(resource, amount));
+                write!(formatter, "lower its {resource} request from {from} to {to}")
             }
             Self::Uncordon(node) => write!(formatter, "uncordon {node}"),
             Self::Tolerate { key, value, effect } => {

@@ -100,7 +100,7 @@ impl<'a> Reporter<'a> {
             decision.preemptions.as_ref().map(|found| preemption(cluster, found, &mut forecast.notes));
         if self.suggests && ((!fits && self.misfits == 1) || (pod.demands.is_gated && self.described == 1)) {
             forecast.diagnosis = suggest::diagnosis(self.scheduler, cluster, pod);
-            forecast.suggestions = suggest::suggestions(self.scheduler, cluster, template, pod);
+            forecast.suggestions = suggest::suggestions(self.scheduler, cluster, template, pod, &mut forecast.notes);
         }
         if is_listed {
             self.list_nodes(cluster, pod, decision, &mut forecast);

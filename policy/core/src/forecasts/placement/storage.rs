@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::cluster::Cluster;
 use super::selector_index::SelectorIndex;
-use crate::collections::{Map, Set};
+use crate::collections::{Map, Order, Set};
 use crate::framework::objects::Objects;
 use crate::kubernetes::interner::Name;
 use crate::kubernetes::object::{Body, Object};
@@ -143,7 +143,7 @@ impl Storage {
             let is_wanted =
                 |volume: &&KnownVolume| volume.facts.terms.class_name() == class && !volume.object.terminating;
             let mut volumes: Vec<_> = self.volumes.values().filter(is_wanted).cloned().collect();
-            volumes.sort_by(|a, b| (a.facts.terms.size, &a.object.name).cmp(&(b.facts.terms.size, &b.object.name)));
+            volumes.order_by(|a, b| (a.facts.terms.size, &a.object.name).cmp(&(b.facts.terms.size, &b.object.name)));
             let mut supply = Supply::default();
             for volume in volumes {
                 let claim = &volume.facts.claim;

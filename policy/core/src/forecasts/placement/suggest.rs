@@ -1,6 +1,6 @@
 //! Why a pod waits, and the smallest changes that would let it run. Each is tried before it is suggested.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use super::api::{ObjectChange, Suggestion};
@@ -11,6 +11,7 @@ use super::remedies::Remedy;
 use super::report::key_of;
 use super::scheduler::{Reasons, Scheduler};
 use super::workload::{Template, copy};
+use crate::collections::{Order, distinct};
 use crate::json::Editor;
 use crate::text::{counted, listed};
 
@@ -50,27 +51,41 @@ pub(super) fn diagnosis<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &
     })
 }
 
+/// Why a change is not suggested.
+enum Setback {
+    StillWaits,
+    /// By admission, with this message.
+    Refused(String),
+}
+
+/// If admission stands in the way of all of them, one of the `notes` says so.
 pub(super) fn suggestions<'a>(
     scheduler: &Scheduler<'a>,
     cluster: &mut Cluster,
     template: &Template<'a>,
     pod: &Incoming<'a>,
+    notes: &mut Vec<String>,
 ) -> Vec<Suggestion> {
     let mut accepted: Vec<(Vec<Remedy>, Suggestion)> = Vec::new();
-    let mut tries = 0;
+    let (mut tries, mut first_refusal) = (0, None);
     for remedies in candidates(scheduler, cluster, pod) {
         // One that does all that an accepted one does, if by other amounts or on another node, adds nothing.
         let covers = |known: &Remedy| remedies.iter().any(|remedy| discriminant(remedy) == discriminant(known));
         if accepted.iter().any(|(known, _)| known.iter().all(covers)) {
             continue;
         }
-        if let Some(suggestion) = cluster.trial(|cluster| try_out(scheduler, cluster, template, pod, &remedies)) {
-            accepted.push((remedies, suggestion));
+        match cluster.trial(|cluster| try_out(scheduler, cluster, template, pod, &remedies)) {
+            Ok(suggestion) => accepted.push((remedies, suggestion)),
+            Err(Setback::Refused(refusal)) => _ = first_refusal.get_or_insert(refusal),
+            Err(Setback::StillWaits) => {}
         }
         tries += 1;
         if tries == MAX_TRIES || accepted.len() == MAX_SUGGESTIONS {
             break;
         }
+    }
+    if let (Some(refusal), []) = (first_refusal, &accepted[..]) {
+        notes.push(format!("no change is suggested, because the changed pod would be refused: {refusal}"));
     }
     accepted.into_iter().map(|(_, suggestion)| suggestion).collect()
 }
@@ -80,7 +95,7 @@ fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'
     let (filters, mut failures) = (Filters::new(scheduler.facts, cluster, pod), Vec::new());
     let for_node = |node| {
         filters.failures(node, &mut failures);
-        let mut remedies: BTreeSet<_> = pod.demands.is_gated.then_some(Remedy::RemoveGates).into_iter().collect();
+        let mut remedies = Vec::from_iter(pod.demands.is_gated.then_some(Remedy::RemoveGates));
         // A stored pod of a DaemonSet is tied to its node by node affinity.
         if failures.contains(&FilterFailure::NodeAffinity)
             && pod.object.controller().is_some_and(|owner| &*owner.kind == "DaemonSet")
@@ -90,9 +105,10 @@ fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'
         for &failure in &failures {
             remedies.extend(Remedy::all_for(&filters, node, failure)?);
         }
-        (remedies.len() <= MAX_REMEDIES).then(|| (remedies.len(), Vec::from_iter(remedies)))
+        let remedies = distinct(remedies);
+        (remedies.len() <= MAX_REMEDIES).then_some((remedies.len(), remedies))
     };
-    filters.nodes().filter_map(for_node).collect::<BTreeSet<_>>().into_iter().map(|(_, remedies)| remedies).collect()
+    distinct(filters.nodes().filter_map(for_node)).into_iter().map(|(_, remedies)| remedies).collect()
 }
 
 fn try_out<'a>(
@@ -101,11 +117,11 @@ fn try_out<'a>(
     template: &Template<'a>,
     pod: &Incoming<'a>,
     remedies: &[Remedy],
-) -> Option<Suggestion> {
+) -> Result<Suggestion, Setback> {
     let mut changes = Vec::new();
     for remedy in remedies {
         if let Remedy::Uncordon(name) = remedy {
-            let node = cluster.node_named(name)?;
+            let node = cluster.node_named(name).ok_or(Setback::StillWaits)?;
             cluster.set_cordoned(node, false);
             let patch = r#"[{"op":"add","path":"/spec/unschedulable","value":false}]"#.into();
             changes.push(ObjectChange { key: key_of(&cluster.nodes[node].object), patch });
@@ -119,18 +135,18 @@ fn try_out<'a>(
         changes.push(ObjectChange { key: key_of(&pod.object), patch: editor.patch() });
         // The changed pod is a new one, so admission has its say again.
         editor.remove(changed.metadata().get("uid"));
-        if scheduler.admission.admit(changed.top, template.namespace).refusal.is_some() {
-            return None;
+        if let Some(refusal) = scheduler.admission.admit(changed.top, template.namespace).refusal {
+            return Err(Setback::Refused(refusal));
         }
         editor.set_text(changed.metadata(), "uid", &pod.object.uid);
         tried = scheduler.variant(template, pod, changed);
     }
     let nodes = scheduler.schedule(cluster, &tried, Reasons::None).feasible;
-    nodes.first()?;
+    nodes.first().ok_or(Setback::StillWaits)?;
     let what = remedies.iter().map(Remedy::to_string).collect::<Vec<_>>().join(" and ");
     let message =
         format!("{what}: it then fits on {}", listed(nodes.iter().map(|&node| &cluster.nodes[node].object.name), 3));
-    Some(Suggestion { message, nodes: nodes.into_iter().map(|node| node as u32).collect(), changes })
+    Ok(Suggestion { message, nodes: nodes.into_iter().map(|node| node as u32).collect(), changes })
 }
 
 impl<'a> Scheduler<'a> {
@@ -145,7 +161,7 @@ impl<'a> Scheduler<'a> {
                     .for_each(|failure| *causes.entry(filters.cause(node, failure)).or_default() += 1);
             }
             let mut causes = Vec::from_iter(causes);
-            causes.sort_by_key(|&(_, nodes)| std::cmp::Reverse(nodes));
+            causes.order_by_key(|&(_, nodes)| std::cmp::Reverse(nodes));
             listed(causes.iter().map(|(cause, nodes)| format!("{cause} ({})", counted(*nodes, "node"))), 4)
         })
     }

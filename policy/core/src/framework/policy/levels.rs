@@ -119,8 +119,11 @@ impl<'a> Say<'a> {
 impl Policies {
     /// The strictest level that a rule has in any namespace.
     pub(crate) fn level(&self, rule: &Rule) -> Level {
-        let overrides = self.iter().flat_map(|policy| &policy.overrides).filter(|_| rule.is_added());
-        overrides.filter_map(|entry| entry.level(rule)).fold(self.level_without_overrides(rule), Level::max)
+        let mut strictest = self.level_without_overrides(rule);
+        for policy in self.iter().filter(|policy| !policy.overrides.is_empty() && rule.is_added()) {
+            strictest = policy.overrides.iter().filter_map(|entry| entry.level(rule)).fold(strictest, Level::max);
+        }
+        strictest
     }
 
     fn level_without_overrides(&self, rule: &Rule) -> Level {

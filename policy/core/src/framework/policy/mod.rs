@@ -18,6 +18,7 @@ use super::policy::exemption::Exemption;
 use super::policy::overrides::Override;
 use super::report::RuleReport;
 use super::rule::Rule;
+use crate::collections::distinct;
 use crate::json::Json;
 use crate::kubernetes::schema::Schema;
 use crate::kubernetes::workloads::{CUSTOM_WORKLOADS, Workload};
@@ -120,11 +121,8 @@ impl Policies {
 
     /// A section in the Policies that make one of these settings. They agree, so two of each setting stand for all.
     pub(crate) fn sharing<S: Section>(&self, settings: &[Setting]) -> Vec<InPolicy<'_, S>> {
-        let names: BTreeSet<_> = settings
-            .iter()
-            .filter_map(|setting| self.by_setting.get(setting))
-            .flat_map(|names| names.iter().take(2))
-            .collect();
+        let setters = settings.iter().filter_map(|setting| self.by_setting.get(setting));
+        let names = distinct(setters.flat_map(|names| names.iter().take(2)));
         let policies = names.into_iter().filter_map(|name| self.by_origin.get(name));
         policies.filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? })).collect()
     }

@@ -143,14 +143,18 @@ impl Type {
 
     #[inline(always)]
     pub(crate) fn field(&self, key: &str) -> Option<&'static Field> {
-        let mut slot = first_slot(key);
-        loop {
-            let field = self.fields.get(usize::from(*self.slots.get(slot)?))?;
-            if same_text(field.name, key) {
-                return Some(field);
-            }
-            slot = (slot + 1) % SLOTS;
-        }
+        let field = self.in_slot(first_slot(key))?;
+        if same_text(field.name, key) { Some(field) } else { self.displaced_field(key) }
+    }
+
+    #[inline(never)]
+    fn displaced_field(&self, key: &str) -> Option<&'static Field> {
+        (first_slot(key) + 1..).map_while(|slot| self.in_slot(slot)).find(|field| same_text(field.name, key))
+    }
+
+    #[inline(always)]
+    fn in_slot(&self, slot: usize) -> Option<&'static Field> {
+        self.fields.get(usize::from(*self.slots.get(slot % SLOTS)?))
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

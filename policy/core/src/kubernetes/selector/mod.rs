@@ -4,7 +4,8 @@ pub(crate) mod query;
 
 use std::fmt;
 
-use crate::json::Json;
+use crate::collections::Order;
+use crate::json::{Json, same_text};
 
 /// Anything that has labels.
 pub(crate) trait Labels {
@@ -96,6 +97,9 @@ pub(crate) struct Values(Box<[Box<str>]>);
 
 impl Values {
     pub(crate) fn contains(&self, value: &str) -> bool {
+        if self.0.len() <= 8 {
+            return self.0.iter().any(|known| same_text(known, value));
+        }
         self.0.binary_search_by(|known| (**known).cmp(value)).is_ok()
     }
 
@@ -111,7 +115,7 @@ impl Values {
 impl<'v> FromIterator<&'v str> for Values {
     fn from_iter<I: IntoIterator<Item = &'v str>>(values: I) -> Self {
         let mut values: Vec<Box<str>> = values.into_iter().map(Box::from).collect();
-        values.sort_unstable();
+        values.order();
         values.dedup();
         Self(values.into())
     }

@@ -4,6 +4,7 @@ use super::slips;
 use crate::framework::report::RuleReport;
 use crate::json::{Json, Kind};
 use crate::kubernetes::openapi::{Shape, Type};
+use crate::kubernetes::quantity::Quantity;
 use crate::kubernetes::schema::Schema;
 
 /// A mapping of a known type, with those around it.
@@ -25,52 +26,71 @@ impl<'r> Decoder<'r> {
     }
 
     pub(super) fn check(&mut self, of_type: &'static Type, json: Json<'_>) {
-        self.value(Shape::Object(of_type), json, None);
+        self.value(&Shape::Object(of_type), json, None);
     }
 
     #[inline(always)]
-    fn value<'a>(&mut self, shape: Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
-        if !matches!((shape, json.kind()), (Shape::Any, _) | (_, Kind::Null) | (Shape::Text, Kind::String)) {
+    fn value<'a>(&mut self, shape: &Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
+        // Ordered by how often each occurs in a pod.
+        if let (Shape::Text, Kind::String) = (shape, json.kind()) {
+        } else if let (Shape::Object(of_type), Kind::Object) = (shape, json.kind()) {
+            self.members(&Place { json, of_type, outer });
+        } else {
             self.other_value(shape, json, outer);
         }
     }
 
-    fn other_value<'a>(&mut self, shape: Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
-        let schema = match (shape, json.kind()) {
-            (Shape::Object(of_type), Kind::Object) => return self.members(&Place { json, of_type, outer }),
-            (Shape::List(entry), Kind::Array) => return json.items().for_each(|json| self.value(*entry, json, outer)),
-            (Shape::Map(entry), Kind::Object) => {
-                return json.members().for_each(|json| self.value(*entry, json, outer));
-            }
-            (Shape::Text, _) if is_label_selector_in_plain_one(json) => {
+    #[inline(never)]
+    fn other_value<'a>(&mut self, shape: &Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
+        match (shape, json.kind()) {
+            (Shape::List(entry), Kind::Array) => json.items().for_each(|json| self.value(entry, json, outer)),
+            (Shape::Map(entry), Kind::Object) => json.members().for_each(|json| self.value(entry, json, outer)),
+            (Shape::Any, _) | (_, Kind::Null) | (Shape::IntOrText, Kind::String) | (Shape::Boolean, Kind::Bool) => {}
+            (Shape::Int32 | Shape::Int64 | Shape::IntOrText, _) if json.is_small_natural() => {}
+            (Shape::Quantity, _) if Quantity::is_valid(json) => {}
+            _ => self.doubtful_value(shape, json),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn doubtful_value(&self, shape: &Shape, json: Json<'_>) {
+        let schema = match shape {
+            Shape::Text if is_label_selector_in_plain_one(json) => {
                 let message = format!("{} takes labels only, and has no {}", json.parent().key(), json.key());
                 let help = format!("write each 'key: value' directly under {}", json.parent().key());
                 return self.report.add(json.path(), message, help);
             }
-            (Shape::Any, _) | (Shape::IntOrText, Kind::String) => return,
-            (Shape::Text, _) => &Schema::Text,
-            (Shape::Boolean, _) => &Schema::Boolean,
-            (Shape::Int32 | Shape::IntOrText, _) => &Schema::Int32,
-            (Shape::Int64, _) => &Schema::Int64,
-            (Shape::Quantity, _) => &Schema::Amount,
-            (Shape::List(_), _) => &Schema::List(&Schema::Any),
-            (Shape::Map(_) | Shape::Object(_), _) => &Schema::Map(&Schema::Any),
+            Shape::Any => &Schema::Any,
+            Shape::Text => &Schema::Text,
+            Shape::Boolean => &Schema::Boolean,
+            Shape::Int32 | Shape::IntOrText => &Schema::Int32,
+            Shape::Int64 => &Schema::Int64,
+            Shape::Quantity => &Schema::Amount,
+            Shape::List(_) => &Schema::List(&Schema::Any),
+            Shape::Map(_) | Shape::Object(_) => &Schema::Map(&Schema::Any),
         };
         schema.check(json, self.report);
     }
 
+    #[inline(never)]
     fn members(&mut self, place: &Place<'_, '_>) {
         for member in place.json.members() {
             match place.of_type.field(member.key()) {
-                Some(field) => self.value(field.shape, member, Some(place)),
-                None if self.slips_left == 0 => {}
-                None => {
-                    if let Some(slip) = slips::diagnose(member, place) {
-                        self.slips_left -= 1;
-                        self.report.report.push(slip);
-                    }
-                }
+                Some(field) => self.value(&field.shape, member, Some(place)),
+                None => self.unknown_member(member, place),
             }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unknown_member(&mut self, member: Json<'_>, place: &Place<'_, '_>) {
+        if self.slips_left > 0
+            && let Some(slip) = slips::diagnose(member, place)
+        {
+            self.slips_left -= 1;
+            self.report.report.push(slip);
         }
     }
 }

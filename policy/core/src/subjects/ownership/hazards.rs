@@ -71,7 +71,8 @@ fn check(review: &Review<'_>) {
     }
     let identity = |reference| ["apiVersion", "kind", "name", "uid"].map(|field| Json::get(reference, field).text());
     let before: Set<_> = review.old.at(&["metadata", "ownerReferences"]).items().map(identity).collect();
-    for json in references.items().filter(|&json| !before.contains(&identity(json)) && !identity(json).contains(&"")) {
+    let is_new_and_whole = |identity: [&str; 4]| !before.contains(&identity) && !identity.contains(&"");
+    for json in references.items().filter(|&json| is_new_and_whole(identity(json))) {
         check_reference(review, json);
     }
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Preset, PresetKind};
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 use crate::framework::api::Origin;
 use crate::framework::by_origin::ByOrigin;
 use crate::json::Json;
@@ -85,7 +85,7 @@ impl Presets {
             let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
             found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
         }
-        found.sort_by(|a: &&Preset, b| (&a.name, a.kind).cmp(&(&b.name, b.kind)));
+        found.order_by(|a: &&Preset, b| (&a.name, a.kind).cmp(&(&b.name, b.kind)));
         found.dedup_by(|a, b| std::ptr::eq(*a, *b));
         found
     }

@@ -22,6 +22,7 @@ pub(super) enum Key<'a> {
 
 impl Key<'_> {
     /// One of 64, by the length and last letter.
+    #[inline(always)]
     fn bit(self) -> u64 {
         let (Self::Name(text) | Self::MountPath(text) | Self::Source { name: text, .. }) = self;
         1 << ((5 * text.len() + usize::from(text.bytes().next_back().unwrap_or(0))) % 64)
@@ -51,6 +52,7 @@ pub(super) struct PresetEntries<'a> {
 }
 
 /// The key that decides whether an entry is new, and for mounts a second one that can only conflict.
+#[inline(always)]
 fn keys<'a>(list: &str, entry: Json<'a>) -> (Key<'a>, Option<Key<'a>>) {
     if list != "envFrom" {
         let path = (list == "volumeMounts").then(|| Key::MountPath(entry.get("mountPath").text()));
@@ -64,7 +66,7 @@ impl<'a> PresetEntries<'a> {
     pub(super) fn gather(list: &'static str, offers: &[Offer<'a>], mode: OnConflict) -> Result<Self, ListConflict<'a>> {
         let mut offer = Self {
             list,
-            entries: Vec::new(),
+            entries: Vec::with_capacity(7),
             positions: Map::with_capacity_and_hasher(7, Default::default()),
             bits: 0,
         };

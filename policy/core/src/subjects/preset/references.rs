@@ -23,7 +23,8 @@ pub(super) fn check<'a>(review: &Review<'a>, pod: Pod<'a>, applied: &[Offer<'a>]
         return;
     }
     let own_entries = |container: Json<'a>| container.get("env").items().take_while(|entry| !entry.has_edits());
-    let has_references = |container: &Json<'a>| own_entries(*container).any(|entry| entry.get("value").has_dollar());
+    // The text of the list as it came tells at once that most pods have none.
+    let has_references = |container: &Json<'a>| container.get("env").may_have_dollar();
     for container in pod.containers().filter(has_references) {
         let mut offered: Map<&str, &Preset> = Map::default();
         for offer in applied.iter().rev().filter(|offer| offer.preset.containers.selects(container)) {

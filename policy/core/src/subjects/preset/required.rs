@@ -2,6 +2,7 @@
 
 use super::draft::{Cluster, Draft};
 use super::{Preset, inject, opt_out, selection};
+use crate::collections::Order;
 use crate::framework::api::Level;
 use crate::framework::policy::{InPolicy, Section, fields};
 use crate::framework::report::{RuleReport, Violation};
@@ -55,7 +56,7 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
         return;
     }
     let mut names: Vec<_> = sections.clone().flat_map(|found| found.section.0.iter()).collect();
-    names.sort_unstable();
+    names.order();
     names.dedup();
     for name in names {
         let requiring = sections.clone().filter(|found| found.section.0.contains(name)).map(|found| found.policy);

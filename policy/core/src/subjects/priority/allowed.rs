@@ -3,6 +3,7 @@
 use super::class_use::ClassUse;
 use super::lookup::{is_class_from_manifest, is_global_default};
 use super::settings::{NamespaceEntry, PrioritySettings};
+use crate::collections::distinct;
 use crate::framework::api::Level;
 use crate::framework::facts::Unknown;
 use crate::framework::policy::{InPolicy, Policies, Policy};
@@ -106,7 +107,7 @@ pub(super) fn usable_classes<'a>(
     let named = entries.iter().flat_map(|found| {
         found.entry.allowed.iter().flat_map(|list| list.iter()).chain(found.entry.default.as_deref())
     });
-    let names: std::collections::BTreeSet<_> = named.chain(global_default).collect();
+    let names = distinct(named.chain(global_default));
     Ok(Some(
         names
             .into_iter()

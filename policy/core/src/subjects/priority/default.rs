@@ -6,6 +6,7 @@
 use super::lookup::{find_class, is_global_default};
 use super::resolve::{CLASS_FIELD, FILLED_FIELDS, fill};
 use super::settings::{NamespaceEntry, PrioritySettings};
+use crate::collections::Order;
 use crate::framework::api::Level;
 use crate::framework::facts::Unknown;
 use crate::framework::request::Context;
@@ -93,7 +94,7 @@ pub(super) fn defaults_for<'a>(review: &Review<'a>) -> Result<Vec<&'a str>, Unkn
         });
         defaults.extend(default(entry?));
     }
-    defaults.sort_unstable();
+    defaults.order();
     defaults.dedup();
     Ok(defaults)
 }

@@ -33,7 +33,10 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
     }
     let is_allowed = |qos: &Qos| entries.clone().all(|entry| entry.allowed.contains(qos));
     let possible = if awaits_defaults(review, pod) { Qos::possible_for(pod) } else { Vec::new() };
-    if possible.iter().any(is_allowed) && !possible.iter().all(is_allowed) {
+    if !possible.is_empty() && possible.iter().all(is_allowed) {
+        return;
+    }
+    if possible.iter().any(is_allowed) {
         match fill_from_all(review, pod) {
             // As with quotas, only the LimitRanges that usher is given count offline.
             Ok(()) | Err(Unknown::NotLoaded) => {}

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::collections::Order;
 use crate::forecasts::disruption::world::{State, World};
 use crate::json::Json;
 use crate::kubernetes::budget::Share;
@@ -69,7 +70,7 @@ impl World<'_, '_> {
         let most = if definition.replicas > 0 { definition.replicas + pace.surge } else { 0 };
         let mut left = most - wanted.iter().sum::<i64>();
         let is_growing = left > 0;
-        active.sort_by_key(|&revision| {
+        active.order_by_key(|&revision| {
             (Reverse(wanted[revision]), if is_growing { -(revision as i64) } else { revision as i64 })
         });
         for &revision in &active {

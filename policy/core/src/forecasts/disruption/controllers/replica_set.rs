@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::collections::Map;
+use crate::collections::{Map, Order};
 use crate::forecasts::disruption::world::{Cause, World};
 
 impl World<'_, '_> {
@@ -35,9 +35,9 @@ impl World<'_, '_> {
         let mut on_node: Map<_, usize> = Map::default();
         pods.iter().for_each(|&pod| *on_node.entry(self.pods[pod].node).or_default() += 1);
         pods.retain(|&pod| self.pods[pod].revision == revision);
-        pods.sort_by_key(|&pod| (Reverse(self.pods[pod].since), self.pods[pod].object.uid.clone()));
+        pods.order_by_key(|&pod| (Reverse(self.pods[pod].since), self.pods[pod].object.uid.clone()));
         self.chance.shuffle(&mut pods);
-        pods.sort_by_key(|&number| {
+        pods.order_by_key(|&number| {
             let pod = &self.pods[number];
             let cost = pod.object.pod().map(|facts| facts.lifecycle.deletion_cost);
             (pod.state, cost, Reverse(on_node.get(&pod.node).copied()))

@@ -19,7 +19,8 @@ impl World<'_, '_> {
         let (ordinals, first_updated) = (first..first + definition.replicas, first + partition(definition.spec));
         let ordinal_of =
             |&pod: &usize| Some((self.pods[pod].object.name.rsplit_once('-')?.1.parse::<i64>().ok()?, pod));
-        let pods: BTreeMap<_, _> = self.workloads[workload].pods.iter().filter_map(ordinal_of).collect();
+        let mut pods = BTreeMap::new();
+        pods.extend(self.workloads[workload].pods.iter().filter_map(ordinal_of));
 
         for ordinal in ordinals.clone() {
             let is_ready = pods.get(&ordinal).map(|&pod| self.pods[pod].state == State::Ready);

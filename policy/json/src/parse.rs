@@ -1,7 +1,7 @@
 //! A strict RFC 8259 parser that needs no stack.
 
 use super::scan::{next_special, special_within};
-use super::{Arena, Json, Kind, Node, key_bit};
+use super::{Arena, Json, Kind, Node};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
 const MAX_DEPTH: usize = 1000;
@@ -9,14 +9,16 @@ const MAX_DEPTH: usize = 1000;
 /// With more bytes than this still to come, memory counts for more than time.
 const LARGE_INPUT: usize = 1 << 20;
 
+/// Why and where a text is not JSON.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("not JSON: {problem} at byte {offset}")]
-pub(crate) struct SyntaxError {
+pub struct SyntaxError {
     problem: &'static str,
     offset: usize,
 }
 
-pub(crate) fn parse<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Json<'a>, SyntaxError> {
+/// The one value in `bytes`, which must be UTF-8.
+pub fn parse<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Json<'a>, SyntaxError> {
     match simdutf8::basic::from_utf8(bytes) {
         Ok(text) => parse_text(arena, text),
         Err(_) => {
@@ -26,7 +28,8 @@ pub(crate) fn parse<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Json<'a>, S
     }
 }
 
-pub(crate) fn parse_text<'a>(arena: &'a Arena, text: &'a str) -> Result<Json<'a>, SyntaxError> {
+/// The one value in `text`.
+pub fn parse_text<'a>(arena: &'a Arena, text: &'a str) -> Result<Json<'a>, SyntaxError> {
     let mut scanner = Scanner { arena, rest: text };
     scanner.document().map_err(|problem| SyntaxError { problem, offset: text.len() - scanner.rest.len() })
 }
@@ -42,50 +45,52 @@ type Scanned<T> = Result<T, &'static str>;
 impl<'a> Scanner<'a> {
     #[inline(always)]
     fn document(&mut self) -> Scanned<Json<'a>> {
-        // The open container, its last child so far, and the bits of its keys.
-        let (mut open, mut last, mut keys): (Option<&'a Node<'a>>, _, _) = (None, None, 0);
-        let (mut is_object, mut depth) = (false, 0);
+        let (kind, text) = self.value_start()?;
+        let top = Node::new(self.arena, kind, text);
+        if self.enters(top) {
+            self.contents(top)?;
+        }
+        self.skip_space();
+        if self.rest.is_empty() { Ok(Json(Some(top))) } else { Err("text after the value") }
+    }
+
+    /// All that is inside a container, up to its closing bracket.
+    #[inline(always)]
+    fn contents(&mut self, mut open: &'a Node<'a>) -> Scanned<()> {
+        let mut depth = 1;
         loop {
-            let key = if is_object { self.key()? } else { "" };
+            let key = if open.kind.get() == Kind::Object { self.key()? } else { "" };
             let (kind, text) = self.value_start()?;
-            let mut node = Node::after(self.arena, [open, last], key, kind, text);
-            (last, keys) = (Some(node), keys | key_bit(key));
-            if matches!(kind, Kind::Object | Kind::Array) {
-                if !self.take(closer(kind == Kind::Object)) {
-                    depth += 1;
-                    if depth > MAX_DEPTH {
-                        return Err("more than 1000 levels of nesting");
-                    }
-                    open.inspect(|parent| parent.keys.set(keys));
-                    (open, last, keys, is_object) = (Some(node), None, 0, kind == Kind::Object);
-                    continue;
+            let node = Node::append(self.arena, open, key, kind, text);
+            if self.enters(node) {
+                (open, depth) = (node, depth + 1);
+                if depth > MAX_DEPTH {
+                    return Err("more than 1000 levels of nesting");
                 }
-                self.close(node);
-            } else if let Some(rest) = self.rest.strip_prefix(',')
-                && depth > 0
-            {
-                // The usual case, which need not enter the loop below.
-                self.rest = rest;
                 continue;
             }
-            loop {
-                let Some(parent) = open else {
-                    self.rest = skip_space(self.rest);
-                    return if self.rest.is_empty() { Ok(Json(Some(node))) } else { Err("text after the value") };
-                };
-                if self.take(',') {
-                    break;
-                }
-                if !self.take(closer(is_object)) {
+            while !self.take(',') {
+                if !self.take(closer(open)) {
                     return Err("expected a comma or a closing bracket");
                 }
-                parent.last.set(last);
-                parent.keys.set(keys);
-                self.close(parent);
-                (node, open, last, depth) = (parent, parent.parent, Some(parent), depth - 1);
-                (keys, is_object) = open.map_or((0, false), |open| (open.keys.get(), open.kind.get() == Kind::Object));
+                self.close(open);
+                let Some(parent) = open.parent else { return Ok(()) };
+                (open, depth) = (parent, depth - 1);
             }
         }
+    }
+
+    /// Whether the value that has just started is a container with something in it. An empty one is closed.
+    #[inline(always)]
+    fn enters(&mut self, node: &Node<'a>) -> bool {
+        if !matches!(node.kind.get(), Kind::Object | Kind::Array) {
+            return false;
+        }
+        let is_empty = self.take(closer(node));
+        if is_empty {
+            self.close(node);
+        }
+        !is_empty
     }
 
     /// An open container's text runs to the end of the input; this cuts it at its bracket.
@@ -135,7 +140,14 @@ impl<'a> Scanner<'a> {
                 return Ok((kind, start));
             }
         }
-        let (kind, length) = literal(start.as_bytes())?;
+        let (kind, length) = match start.as_bytes() {
+            [b't', b'r', b'u', b'e', ..] => (Kind::Bool, 4),
+            [b'f', b'a', b'l', b's', b'e', ..] => (Kind::Bool, 5),
+            [b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 1),
+            [b'1'..=b'9', b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 2),
+            [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 3),
+            other => rarer_literal(other)?,
+        };
         let (text, rest) = start.split_at_checked(length).unwrap_or_default();
         self.rest = rest;
         Ok((kind, text))
@@ -145,7 +157,6 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn string(&mut self) -> Scanned<&'a str> {
         let (text, rest) = if let Some(end) = self.rest.as_bytes().first_chunk().and_then(special_within)
-            && self.rest.as_bytes().get(end) == Some(&b'"')
             && let Some((plain, rest)) = self.rest.split_at_checked(end)
             && let Some(rest) = rest.strip_prefix('"')
         {
@@ -159,8 +170,8 @@ impl<'a> Scanner<'a> {
 }
 
 #[inline(always)]
-fn closer(is_object: bool) -> char {
-    if is_object { '}' } else { ']' }
+fn closer(container: &Node<'_>) -> char {
+    if container.kind.get() == Kind::Object { '}' } else { ']' }
 }
 
 #[cold]
@@ -169,16 +180,21 @@ fn skip_space(text: &str) -> &str {
     text.get(spaces..).unwrap_or_default()
 }
 
-/// The kind and length of the number or word that `bytes` starts with.
-fn literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
+/// The kind and length of the number or the null that `bytes` starts with.
+#[inline(never)]
+fn rarer_literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
     match bytes {
-        [b't', b'r', b'u', b'e', ..] => return Ok((Kind::Bool, 4)),
-        [b'f', b'a', b'l', b's', b'e', ..] => return Ok((Kind::Bool, 5)),
         [b'n', b'u', b'l', b'l', ..] => return Ok((Kind::Null, 4)),
         [] => return Err("the input ends too early"),
         _ => {}
     }
-    let digits = |from: usize| match bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count() {
+    let digits = |from: usize| match bytes
+        .get(from..)
+        .unwrap_or_default()
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count()
+    {
         0 => Err("expected a value"),
         count => Ok(from + count),
     };

@@ -2,27 +2,34 @@
 //!
 //! A request is scanned once and no string is copied. Fields that usher has never heard of are
 //! never decoded, so they cannot be lost. Edits go through an [`Editor`], which derives the patch.
+#![forbid(unsafe_code)]
+#![warn(clippy::indexing_slicing)]
 
+mod compare;
 mod edit;
 mod history;
 mod owned;
 mod parse;
+mod patch;
 mod path;
 mod print;
 mod scan;
 
 use std::cell::Cell;
 
-pub(crate) use bumpalo::Bump as Arena;
-pub(crate) use edit::Editor;
-pub(crate) use owned::OwnedJson;
-pub(crate) use parse::{SyntaxError, parse, parse_text};
-pub(crate) use path::FieldPath;
-pub(crate) use print::{quoted, write_quoted, write_separated};
-pub(crate) use scan::positions_of;
+pub use bumpalo::Bump as Arena;
+pub use compare::{compare_bytes, same_text};
+pub use edit::Editor;
+pub use owned::OwnedJson;
+pub use parse::{SyntaxError, parse, parse_text};
+pub use path::FieldPath;
+pub use print::{quoted, write_quoted, write_separated};
+pub use scan::{may_have_controls, position_of, positions_of};
 
+/// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+#[expect(missing_docs, reason = "they are the types of RFC 8259")]
+pub enum Kind {
     Null,
     Bool,
     Number,
@@ -68,41 +75,43 @@ fn key_bit(key: &str) -> u32 {
 }
 
 impl<'a> Node<'a> {
-    /// Makes a node that follows `previous`. Its parent's `last` and `keys` are left to the caller.
+    /// Makes a node that has no parent.
     #[inline(always)]
-    fn after(
-        arena: &'a Arena,
-        [parent, previous]: [Option<&'a Self>; 2],
-        key: &'a str,
-        kind: Kind,
-        text: &'a str,
-    ) -> &'a Self {
-        let node = &*arena.alloc(Node {
-            key,
+    fn new(arena: &'a Arena, kind: Kind, text: &'a str) -> &'a Self {
+        arena.alloc(Self::unlinked(kind, text))
+    }
+
+    #[inline(always)]
+    fn unlinked(kind: Kind, text: &'a str) -> Self {
+        Node {
+            key: "",
             text: Cell::new(text),
             kind: Cell::new(kind),
             state: Cell::new(State::Parsed),
             is_stale: Cell::new(false),
             is_top: Cell::new(false),
             keys: Cell::new(0),
-            index: Cell::new(previous.map_or(0, |previous| previous.index.get() + 1)),
-            parent,
+            index: Cell::new(0),
+            parent: None,
             first: Cell::new(None),
             last: Cell::new(None),
-            previous: Cell::new(previous),
+            previous: Cell::new(None),
             next: Cell::new(None),
-        });
-        if let Some(link) = previous.map(|previous| &previous.next).or(parent.map(|parent| &parent.first)) {
-            link.set(Some(node));
         }
-        node
     }
 
     /// Makes a node as the last child of `parent`.
-    #[inline]
+    #[inline(always)]
     fn append(arena: &'a Arena, parent: &'a Self, key: &'a str, kind: Kind, text: &'a str) -> &'a Self {
-        let node = Self::after(arena, [Some(parent), parent.last.get()], key, kind, text);
-        parent.last.set(Some(node));
+        let node = &*arena.alloc(Node { key, parent: Some(parent), ..Self::unlinked(kind, text) });
+        match parent.last.replace(Some(node)) {
+            Some(previous) => {
+                node.index.set(previous.index.get() + 1);
+                node.previous.set(Some(previous));
+                previous.next.set(Some(node));
+            }
+            None => parent.first.set(Some(node)),
+        }
         parent.keys.update(|keys| keys | key_bit(key));
         node
     }
@@ -110,69 +119,86 @@ impl<'a> Node<'a> {
 
 /// A value, or the absence of one. Reading from a value of the wrong type gives nothing.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Json<'a>(Option<&'a Node<'a>>);
+pub struct Json<'a>(Option<&'a Node<'a>>);
 
 impl<'a> Json<'a> {
     /// An absent value counts as null, as it does in Kubernetes.
     #[inline]
-    pub(crate) fn kind(self) -> Kind {
+    pub fn kind(self) -> Kind {
         self.0.map_or(Kind::Null, |node| node.kind.get())
     }
 
     /// Whether the field is there, even as null.
-    pub(crate) fn exists(self) -> bool {
+    pub fn exists(self) -> bool {
         self.0.is_some()
     }
 
+    /// Whether it is there and not null.
     #[inline]
-    pub(crate) fn is_set(self) -> bool {
+    pub fn is_set(self) -> bool {
         self.kind() != Kind::Null
     }
 
-    pub(crate) fn if_set(self) -> Option<Self> {
+    /// Itself, unless it is absent or null.
+    pub fn if_set(self) -> Option<Self> {
         self.is_set().then_some(self)
     }
 
-    pub(crate) fn is_empty(self) -> bool {
+    /// Whether it has no member and no item.
+    pub fn is_empty(self) -> bool {
         self.0.is_none_or(|node| node.first.get().is_none())
     }
 
     /// The name under which an object holds this value.
     #[inline]
-    pub(crate) fn key(self) -> &'a str {
+    pub fn key(self) -> &'a str {
         self.0.map_or("", |node| node.key)
     }
 
     /// A member of an object. Of two with one name the last wins, as in the API server.
     #[inline(always)]
-    pub(crate) fn get(self, key: &str) -> Self {
-        self.search(key, key_bit(key))
+    pub fn get(self, key: &str) -> Self {
+        match self.0 {
+            Some(node) if node.keys.get() & key_bit(key) != 0 => Self::search(node, key),
+            _ => Json(None),
+        }
     }
 
     // Out of line: a copy at each of hundreds of calls would only crowd the instruction cache.
     #[inline(never)]
-    fn search(self, key: &str, bit: u32) -> Self {
-        let mut member = self
-            .0
-            .filter(|node| node.keys.get() & bit != 0 && node.kind.get() == Kind::Object)
-            .and_then(|node| node.last.get());
-        while let Some(node) = member.filter(|node| !same_text(node.key, key)) {
+    fn search(object: &Node<'a>, key: &str) -> Self {
+        if object.kind.get() != Kind::Object {
+            return Json(None);
+        }
+        // Two at a time, since each turn of a loop costs a check of the time limit.
+        let mut member = object.last.get();
+        while let Some(mut node) = member {
+            if node.key.len() != key.len() {
+                let Some(previous) = node.previous.get() else { break };
+                node = previous;
+            }
+            if same_text(node.key, key) {
+                return Json(Some(node));
+            }
             member = node.previous.get();
         }
-        Json(member)
+        Json(None)
     }
 
-    pub(crate) fn at(self, path: &[&str]) -> Self {
+    /// The value that a row of keys leads to.
+    pub fn at(self, path: &[&str]) -> Self {
         path.iter().fold(self, |json, key| json.get(key))
     }
 
+    /// What an object holds, in the order of the text.
     #[inline]
-    pub(crate) fn members(self) -> Children<'a> {
+    pub fn members(self) -> Children<'a> {
         self.children_of(Kind::Object)
     }
 
+    /// What an array holds.
     #[inline]
-    pub(crate) fn items(self) -> Children<'a> {
+    pub fn items(self) -> Children<'a> {
         self.children_of(Kind::Array)
     }
 
@@ -181,7 +207,8 @@ impl<'a> Json<'a> {
         Children(self.0.filter(|node| node.kind.get() == kind).and_then(|node| node.first.get()))
     }
 
-    pub(crate) fn strings(self) -> impl Iterator<Item = &'a str> + Clone {
+    /// The [`text`](Self::text) of each item.
+    pub fn strings(self) -> impl Iterator<Item = &'a str> + Clone {
         self.items().map(Self::text)
     }
 
@@ -190,52 +217,63 @@ impl<'a> Json<'a> {
         self.0.filter(|node| node.kind.get() == kind).map(|node| node.text.get())
     }
 
+    /// A string, with its escapes decoded.
     #[inline]
-    pub(crate) fn as_str(self) -> Option<&'a str> {
+    pub fn as_str(self) -> Option<&'a str> {
         self.scalar(Kind::String)
     }
 
     /// A string, or the empty one that Go would decode in its place.
     #[inline]
-    pub(crate) fn text(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         self.as_str().unwrap_or_default()
     }
 
     /// A string, unless it is absent or empty.
     #[inline]
-    pub(crate) fn non_empty(self) -> Option<&'a str> {
+    pub fn non_empty(self) -> Option<&'a str> {
         self.as_str().filter(|text| !text.is_empty())
     }
 
-    /// Whether it is a string with a `$` in it.
-    pub(crate) fn has_dollar(self) -> bool {
-        scan::find(self.text().as_bytes(), 0, *b"$$", 0) < self.text().len()
+    /// False if no string in it had a `$` when it was parsed, not even an escaped one.
+    pub fn may_have_dollar(self) -> bool {
+        let text = self.0.map_or("", |node| node.text.get());
+        scan::find(text.as_bytes(), 0, *b"$\\", 0) < text.len()
     }
 
     /// The bytes of its text, as it was parsed.
-    pub(crate) fn size(self) -> usize {
+    pub fn size(self) -> usize {
         self.0.map_or(0, |node| node.text.get().len())
     }
 
     /// A number as it was spelt.
-    pub(crate) fn number(self) -> Option<&'a str> {
+    pub fn number(self) -> Option<&'a str> {
         self.scalar(Kind::Number)
     }
 
-    pub(crate) fn as_i64(self) -> Option<i64> {
+    /// A number, if it is whole and fits.
+    pub fn as_i64(self) -> Option<i64> {
         self.number()?.parse().ok()
     }
 
-    pub(crate) fn as_bool(self) -> Option<bool> {
+    /// Whether it is a whole number that surely fits 32 bits. Cheaper than reading it.
+    #[inline]
+    pub fn is_small_natural(self) -> bool {
+        self.number().is_some_and(|text| text.len() < 10 && scan::find(text.as_bytes(), 0, *b"eE", b'0') == text.len())
+    }
+
+    /// `true` or `false`, but not a string that says so.
+    pub fn as_bool(self) -> Option<bool> {
         self.scalar(Kind::Bool).map(|text| text == "true")
     }
 
-    pub(crate) fn is_true(self) -> bool {
+    /// False if it is absent, as Go would decode it.
+    pub fn is_true(self) -> bool {
         self.as_bool() == Some(true)
     }
 
     /// Equality of values, in which the order of members does not count and null equals absent.
-    pub(crate) fn same_as(self, other: Json<'_>) -> bool {
+    pub fn same_as(self, other: Json<'_>) -> bool {
         let (Some(left), Some(right)) = (self.0, other.0) else { return self.kind() == other.kind() };
         match (left.kind.get(), right.kind.get()) {
             (Kind::Array, Kind::Array) => {
@@ -251,34 +289,16 @@ impl<'a> Json<'a> {
     }
 
     /// The members that are not null, by name.
-    pub(crate) fn sorted_members(self) -> Vec<Self> {
+    pub fn sorted_members(self) -> Vec<Self> {
         let mut members: Vec<_> = self.members().filter(|member| member.is_set()).collect();
         members.sort_by(|a, b| a.key().cmp(b.key()));
         members
     }
 }
 
-/// `==`, a word at a time. In Wasm that would be a call to a `memcmp` that goes byte by byte.
-#[inline(always)]
-pub(crate) fn same_text(a: &str, b: &str) -> bool {
-    #[inline(always)]
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
-    }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            0..=1 => a.first() == b.first(),
-            2..=3 => same_ends::<2>(a, b),
-            4..=7 => same_ends::<4>(a, b),
-            8..=16 => same_ends::<8>(a, b),
-            _ => same_ends::<8>(a, b) && a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).all(|(a, b)| a == b),
-        }
-}
-
 /// The members of an object or the items of an array.
 #[derive(Clone)]
-pub(crate) struct Children<'a>(Option<&'a Node<'a>>);
+pub struct Children<'a>(Option<&'a Node<'a>>);
 
 impl<'a> Iterator for Children<'a> {
     type Item = Json<'a>;

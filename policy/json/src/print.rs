@@ -5,12 +5,18 @@ use std::fmt::{self, Write};
 use super::scan::next_special;
 use super::{Children, Json, Kind};
 
-pub(crate) fn write_quoted(out: &mut String, text: &str) {
+/// Appends `text` as a JSON string.
+pub fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
-    write_escaped(out, text);
+    if next_special(text.as_bytes(), 0) == text.len() {
+        out.push_str(text)
+    } else {
+        write_escaped(out, text)
+    }
     out.push('"');
 }
 
+#[inline(never)]
 pub(super) fn write_escaped(out: &mut String, mut text: &str) {
     while let Some((plain, rest)) = text.split_at_checked(next_special(text.as_bytes(), 0)) {
         out.push_str(plain);
@@ -26,18 +32,15 @@ pub(super) fn write_escaped(out: &mut String, mut text: &str) {
     }
 }
 
-pub(crate) fn quoted(text: &str) -> String {
+/// `text` as a JSON string.
+pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     write_quoted(&mut out, text);
     out
 }
 
 /// Writes `items` with commas between them.
-pub(crate) fn write_separated<T>(
-    out: &mut String,
-    items: impl IntoIterator<Item = T>,
-    mut write: impl FnMut(&mut String, T),
-) {
+pub fn write_separated<T>(out: &mut String, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut String, T)) {
     for (index, item) in items.into_iter().enumerate() {
         if index > 0 {
             out.push(',');
@@ -52,28 +55,31 @@ enum Layout {
     /// Untouched ones are copied from the input.
     AsParsed,
     Compact,
-    /// Compact, without nulls and with sorted keys: equal values give equal text.
     Canonical,
 }
 
 impl Json<'_> {
-    pub(crate) fn write(self, out: &mut String) {
+    /// Appends it, copying from the input what no edit touched.
+    pub fn write(self, out: &mut String) {
         self.write_as(out, Layout::AsParsed);
     }
 
-    pub(crate) fn compact(self) -> String {
+    /// Without white space.
+    pub fn compact(self) -> String {
         let mut out = String::new();
         self.write_as(&mut out, Layout::Compact);
         out
     }
 
-    pub(crate) fn canonical(self) -> String {
+    /// Compact, without nulls and with sorted keys: equal values give equal text.
+    pub fn canonical(self) -> String {
         let mut out = String::new();
         self.write_canonical(&mut out);
         out
     }
 
-    pub(crate) fn write_canonical(self, out: &mut String) {
+    /// Appends the [`canonical`](Self::canonical) text.
+    pub fn write_canonical(self, out: &mut String) {
         self.write_as(out, Layout::Canonical);
     }
 

@@ -10,8 +10,7 @@ fn reprinted(text: &str) -> Option<Value> {
 
 #[test]
 fn agrees_with_serde_json_on_mangled_documents() {
-    let seed =
-        r#" {"a":[1,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
+    let seed = r#" {"a":[1,20,300,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
         let mut chars: Vec<char> = seed.chars().collect();
@@ -68,4 +67,52 @@ fn a_patch_holds_each_change_once() {
     ]);
     assert_eq!(serde_json::from_str::<Value>(&editor.patch()).unwrap(), expected);
     assert_eq!(top.compact(), r#"{"a/b":{"k":"v"},"list":[3,4],"same":"x"}"#);
+}
+
+#[test]
+fn texts_compare_as_in_the_standard_library() {
+    for length in 0..50 {
+        let base = "m".repeat(length);
+        assert!(same_text(&base, &base.clone()) && !same_text(&base, &(base.clone() + "m")));
+        assert!(compare_bytes(base.as_bytes(), base.clone().as_bytes()).is_eq());
+        for (at, first, later) in (0..length).flat_map(|at| [(at, "a", "z"), (at, "z", "a"), (at, "a", "m")]) {
+            let other = ["m".repeat(at), first.into(), later.repeat(length - at - 1)].concat();
+            assert!(!same_text(&base, &other), "{other}");
+            assert_eq!(compare_bytes(base.as_bytes(), other.as_bytes()), base.cmp(&other), "{other}");
+        }
+    }
+}
+
+#[test]
+fn no_control_character_goes_unnoticed() {
+    for letter in ('\0'..'\u{300}').filter(|letter| letter.is_control()) {
+        assert!(may_have_controls(&format!("a{letter}b")), "{letter:?}");
+    }
+    assert!(!may_have_controls("a é b"));
+}
+
+#[test]
+fn a_path_escapes_what_a_pointer_and_a_string_must() {
+    let arena = Arena::new();
+    let top = parse(&arena, br#"{"a\"/":[{"b~":{}},{"c":{}}]}"#).unwrap();
+    let (editor, list) = (Editor::new(&arena), top.get("a\"/"));
+    let (first, second) = (list.at_pointer("/0"), list.at_pointer("/1"));
+    for (holder, key) in [(first.get("b~"), "\\"), (second.get("c"), "x\n"), (second, "y"), (top, "z")] {
+        editor.set_integer(holder, key, 1);
+    }
+    let paths = || {
+        let patch: Vec<Value> = serde_json::from_str(&editor.patch()).unwrap();
+        patch.iter().map(|operation| operation["path"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let before = ["/a\"~1/0/b~0/\\", "/a\"~1/1/c/x\n", "/a\"~1/1/y", "/z"];
+    assert_eq!(paths(), before);
+    editor.remove(first);
+    editor.set_integer(second, "w", 1);
+    assert_eq!(paths(), [&before[..], &["/a\"~1/0", "/a\"~1/0/w"]].concat());
+}
+
+#[test]
+fn an_escaped_dollar_does_not_go_unnoticed() {
+    let may_have_one = |text| parse_text(&Arena::new(), text).unwrap().may_have_dollar();
+    assert!(may_have_one(r#"[{"a":"$(B)"}]"#) && may_have_one(r#"[{"a":"\u0024(B)"}]"#) && !may_have_one(r#"["a"]"#));
 }

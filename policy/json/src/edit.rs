@@ -1,63 +1,41 @@
 //! Changes a parsed object in place and keeps the JSON Patch that says the same.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
-use super::path::write_pointer_token;
-use super::print::write_escaped;
-use super::{Arena, Children, Json, Kind, Node, State, parse_text};
-
-struct Operation<'a> {
-    /// What was done to `value`. If it has been removed since, an addition or replacement is void.
-    verb: State,
-    /// Where its path stands in [`Log::paths`].
-    path: Range<usize>,
-    /// Printed last of all, so that it holds what was put into it later.
-    value: &'a Node<'a>,
-    /// What a replacement took the place of.
-    replaced: (Kind, &'a str),
-}
-
-#[derive(Default)]
-struct Log<'a> {
-    operations: Vec<Operation<'a>>,
-    paths: String,
-    trail: Trail<'a>,
-}
-
-/// The containers in the last path, each with where its own path stands. The next path likely shares some.
-type Trail<'a> = Vec<(&'a Node<'a>, Range<usize>)>;
+use super::patch::{self, Operation};
+use super::{Arena, Children, Json, Kind, Node, State, parse_text, same_text};
 
 /// Edits are visible at once to every [`Json`] of the object. One that changes nothing is not logged.
-pub(crate) struct Editor<'a> {
+pub struct Editor<'a> {
     arena: &'a Arena,
-    log: RefCell<Log<'a>>,
+    operations: RefCell<Vec<Operation<'a>>>,
 }
 
 impl Json<'_> {
     /// Whether an [`Editor`] put this value there.
-    pub(crate) fn is_edited(self) -> bool {
+    pub fn is_edited(self) -> bool {
         self.0.is_some_and(|node| node.state.get() != State::Parsed)
     }
 }
 
 impl<'a> Editor<'a> {
-    pub(crate) fn new(arena: &'a Arena) -> Self {
-        Self { arena, log: RefCell::default() }
+    /// An editor with an empty patch. New values go into `arena`.
+    pub fn new(arena: &'a Arena) -> Self {
+        Self { arena, operations: RefCell::default() }
     }
 
     /// A value from JSON that usher wrote itself, or absent if the text is not JSON.
-    pub(crate) fn value(&self, json: &str) -> Json<'a> {
+    pub fn value(&self, json: &str) -> Json<'a> {
         parse_text(self.arena, self.arena.alloc_str(json)).unwrap_or_default()
     }
 
     /// The object under `key`, which is made if need be.
-    pub(crate) fn object(&self, parent: Json<'a>, key: &str) -> Json<'a> {
+    pub fn object(&self, parent: Json<'a>, key: &str) -> Json<'a> {
         self.container(parent, key, Kind::Object, "{}")
     }
 
     /// The array under `key`, which is made if need be.
-    pub(crate) fn array(&self, parent: Json<'a>, key: &str) -> Json<'a> {
+    pub fn array(&self, parent: Json<'a>, key: &str) -> Json<'a> {
         self.container(parent, key, Kind::Array, "[]")
     }
 
@@ -67,19 +45,23 @@ impl<'a> Editor<'a> {
     }
 
     fn leaf(&self, kind: Kind, text: &'a str) -> Json<'a> {
-        Json(Some(Node::after(self.arena, [None; 2], "", kind, text)))
+        Json(Some(Node::new(self.arena, kind, text)))
     }
 
-    pub(crate) fn set_text(&self, parent: Json<'a>, key: &str, text: &str) {
-        self.set(parent, key, self.leaf(Kind::String, self.arena.alloc_str(text)));
+    /// As [`set`](Self::set), for a string.
+    pub fn set_text(&self, parent: Json<'a>, key: &str, text: &str) {
+        if !parent.get(key).as_str().is_some_and(|present| same_text(present, text)) {
+            self.set(parent, key, self.leaf(Kind::String, self.arena.alloc_str(text)));
+        }
     }
 
-    pub(crate) fn set_integer(&self, parent: Json<'a>, key: &str, value: i64) {
+    /// As [`set`](Self::set), for a number.
+    pub fn set_integer(&self, parent: Json<'a>, key: &str, value: i64) {
         self.set(parent, key, self.leaf(Kind::Number, self.arena.alloc_str(itoa::Buffer::new().format(value))));
     }
 
     /// Makes a copy of `value` the member `key`, and returns it.
-    pub(crate) fn set(&self, parent: Json<'a>, key: &str, value: Json<'a>) -> Json<'a> {
+    pub fn set(&self, parent: Json<'a>, key: &str, value: Json<'a>) -> Json<'a> {
         let existing = parent.get(key);
         let (Some(parent), Some(value)) = (parent.0.filter(|node| node.kind.get() == Kind::Object), value.0) else {
             return existing;
@@ -101,14 +83,14 @@ impl<'a> Editor<'a> {
     }
 
     /// Puts a value without members or items back. If the object came with it, the patch says nothing of the place.
-    pub(crate) fn restore(&self, place: Json<'a>, before: Json<'a>) {
+    pub fn restore(&self, place: Json<'a>, before: Json<'a>) {
         let (Some(node), Some(value)) = (self.set(place.parent(), place.key(), before).0, before.0) else { return };
         let is_void = |operation: &Operation<'a>| {
             operation.verb == State::Replaced
                 && std::ptr::eq(operation.value, node)
                 && operation.replaced == (value.kind.get(), value.text.get())
         };
-        let operations = &mut self.log.borrow_mut().operations;
+        let operations = &mut *self.operations.borrow_mut();
         if let Some(position) = operations.iter().position(is_void) {
             operations.remove(position);
             node.state.set(State::Parsed);
@@ -116,14 +98,14 @@ impl<'a> Editor<'a> {
     }
 
     /// Appends a copy of `value`.
-    pub(crate) fn push(&self, array: Json<'a>, value: Json<'a>) {
+    pub fn push(&self, array: Json<'a>, value: Json<'a>) {
         if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
             self.record(State::Added, self.copy_into(array, "", value));
         }
     }
 
     /// Appends `value` without copying what is inside it, which must then never be edited or reported on.
-    pub(crate) fn push_shared(&self, array: Json<'a>, value: Json<'a>) {
+    pub fn push_shared(&self, array: Json<'a>, value: Json<'a>) {
         if let (Some(array), Some(value)) = (array.0.filter(|node| node.kind.get() == Kind::Array), value.0) {
             let node = Node::append(self.arena, array, "", value.kind.get(), value.text.get());
             node.first.set(value.first.get());
@@ -134,11 +116,11 @@ impl<'a> Editor<'a> {
     }
 
     /// Takes a member or an item out of its parent.
-    pub(crate) fn remove(&self, value: Json<'a>) {
+    pub fn remove(&self, value: Json<'a>) {
         let Some((node, parent)) = value.0.and_then(|node| Some((node, node.parent?))) else { return };
         self.record(State::Removed, node);
-        // Later items move up, so their paths no longer hold.
-        self.log.borrow_mut().trail.clear();
+        // Later items move up, so their paths are about to change.
+        patch::fix_paths(&mut self.operations.borrow_mut());
         let (previous, next) = (node.previous.get(), node.next.get());
         previous.map_or(&parent.first, |previous| &previous.next).set(next);
         next.map_or(&parent.last, |next| &next.previous).set(previous);
@@ -174,83 +156,20 @@ impl<'a> Editor<'a> {
         if is_carried {
             return;
         }
-        let Log { operations, paths, trail } = &mut *self.log.borrow_mut();
+        let operations = &mut *self.operations.borrow_mut();
         if operations.is_empty() {
             operations.reserve(32);
-            paths.reserve(1024);
-            trail.reserve(16);
         }
-        let is_appended = verb == State::Added && node.parent.is_some_and(|parent| parent.kind.get() == Kind::Array);
-        let follows = |last: &&Operation<'a>| {
-            last.verb == verb && node.previous.get().is_some_and(|previous| std::ptr::eq(previous, last.value))
-        };
-        let path =
-            operations.last().filter(|last| is_appended && follows(last)).map(|last| last.path.clone()).unwrap_or_else(
-                || {
-                    let start = paths.len();
-                    write_pointer(paths, trail, node, is_appended);
-                    start..paths.len()
-                },
-            );
-        operations.push(Operation { verb, path, value: node, replaced: (node.kind.get(), node.text.get()) });
+        operations.push(Operation { verb, path: None, value: node, replaced: (node.kind.get(), node.text.get()) });
     }
 
-    pub(crate) fn has_edits(&self) -> bool {
-        self.log.borrow().operations.iter().any(Operation::stands)
+    /// Whether the patch has an operation.
+    pub fn has_edits(&self) -> bool {
+        self.operations.borrow().iter().any(Operation::stands)
     }
 
     /// The edits so far as a JSON Patch.
-    pub(crate) fn patch(&self) -> String {
-        let log = self.log.borrow();
-        let mut out = String::with_capacity(log.paths.len() * 4);
-        out.push('[');
-        super::write_separated(
-            &mut out,
-            log.operations.iter().filter(|operation| operation.stands()),
-            |out, operation| {
-                out.push_str(match operation.verb {
-                    State::Added => r#"{"op":"add","path":""#,
-                    State::Replaced | State::Parsed => r#"{"op":"replace","path":""#,
-                    State::Removed => r#"{"op":"remove","path":""#,
-                });
-                write_escaped(out, log.paths.get(operation.path.clone()).unwrap_or_default());
-                if operation.verb == State::Removed {
-                    out.push_str("\"}");
-                } else {
-                    out.push_str(r#"","value":"#);
-                    Json(Some(operation.value)).write(out);
-                    out.push('}');
-                }
-            },
-        );
-        out.push(']');
-        out
-    }
-}
-
-impl Operation<'_> {
-    /// False if what it wrote has been removed again.
-    fn stands(&self) -> bool {
-        self.verb == State::Removed || self.value.state.get() != State::Removed
-    }
-}
-
-fn write_pointer<'a>(out: &mut String, trail: &mut Trail<'a>, node: &'a Node<'a>, appended: bool) {
-    let Some(parent) = node.parent_within_object() else { return trail.clear() };
-    let start = out.len();
-    if let Some((depth, (_, path))) = trail.iter().enumerate().rfind(|(_, (known, _))| std::ptr::eq(*known, parent)) {
-        out.extend_from_within(path.clone());
-        trail.truncate(depth + 1);
-    } else {
-        write_pointer(out, trail, parent, false);
-        trail.push((parent, start..out.len()));
-    }
-    out.push('/');
-    if parent.kind.get() == Kind::Object {
-        write_pointer_token(out, node.key);
-    } else if appended {
-        out.push('-');
-    } else {
-        out.push_str(itoa::Buffer::new().format(node.index.get()));
+    pub fn patch(&self) -> String {
+        patch::text_of(&self.operations.borrow())
     }
 }

@@ -7,13 +7,16 @@ use super::{Json, Kind, Node};
 
 /// A field, both as Kubernetes writes it and as a JSON Pointer.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct FieldPath {
-    pub(crate) dotted: String,
-    pub(crate) pointer: String,
+pub struct FieldPath {
+    /// Such as `spec.containers[0].name`.
+    pub dotted: String,
+    /// Such as `/spec/containers/0/name`.
+    pub pointer: String,
 }
 
 impl FieldPath {
-    pub(crate) fn join(mut self, key: &str) -> Self {
+    /// The path of the member `key`.
+    pub fn join(mut self, key: &str) -> Self {
         if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-') {
             if !self.dotted.is_empty() {
                 self.dotted.push('.');
@@ -36,7 +39,13 @@ impl FieldPath {
     }
 }
 
-pub(super) fn write_pointer_token(out: &mut String, mut key: &str) {
+#[inline(always)]
+pub(super) fn write_pointer_token(out: &mut String, key: &str) {
+    if find(key.as_bytes(), 0, *b"~/", 0) == key.len() { out.push_str(key) } else { write_escaped_token(out, key) }
+}
+
+#[inline(never)]
+fn write_escaped_token(out: &mut String, mut key: &str) {
     while let Some((plain, rest)) = key.split_at_checked(find(key.as_bytes(), 0, *b"~/", 0)) {
         out.push_str(plain);
         let Some((special, rest)) = rest.split_at_checked(1) else { return };
@@ -54,12 +63,12 @@ impl<'a> Node<'a> {
 
 impl Json<'_> {
     /// The object or array that holds this value.
-    pub(crate) fn parent(self) -> Self {
+    pub fn parent(self) -> Self {
         Json(self.0.and_then(Node::parent_within_object))
     }
 
     /// The value that a JSON Pointer leads to from here.
-    pub(crate) fn at_pointer(self, pointer: &str) -> Self {
+    pub fn at_pointer(self, pointer: &str) -> Self {
         pointer.split('/').skip(1).fold(self, |json, token| match token.parse() {
             Ok(index) if json.kind() == Kind::Array => json.items().nth(index).unwrap_or_default(),
             _ => json.get(&token.replace("~1", "/").replace("~0", "~")),
@@ -67,12 +76,13 @@ impl Json<'_> {
     }
 
     /// Makes paths and patches start at this value.
-    pub(crate) fn into_top(self) -> Self {
+    pub fn into_top(self) -> Self {
         self.0.inspect(|node| node.is_top.set(true));
         self
     }
 
-    pub(crate) fn path(self) -> FieldPath {
+    /// Its path from the top of its object.
+    pub fn path(self) -> FieldPath {
         let Some((node, parent)) = self.0.and_then(|node| Some((node, node.parent_within_object()?))) else {
             return FieldPath { dotted: String::with_capacity(64), pointer: String::with_capacity(64) };
         };
@@ -81,7 +91,7 @@ impl Json<'_> {
     }
 
     /// The path of a member, whether or not it is there.
-    pub(crate) fn path_to(self, key: &str) -> FieldPath {
+    pub fn path_to(self, key: &str) -> FieldPath {
         self.path().join(key)
     }
 }

@@ -6,7 +6,7 @@ use super::{Arena, Json, Kind, Node, write_quoted};
 
 /// A parsed object that owns its text. [`OwnedJson::view`] gives it back without scanning anything.
 #[derive(Default)]
-pub(crate) struct OwnedJson {
+pub struct OwnedJson {
     compact: String,
     /// Keys and strings, decoded.
     decoded: String,
@@ -24,7 +24,7 @@ struct Value {
 
 impl OwnedJson {
     /// An object of these members, under their own keys.
-    pub(crate) fn of_members(members: &[Json<'_>]) -> Self {
+    pub fn of_members(members: &[Json<'_>]) -> Self {
         let mut owned = Self::default();
         members.iter().for_each(|&member| owned.add(member));
         owned.compact.shrink_to_fit();
@@ -67,8 +67,9 @@ impl OwnedJson {
         self.decoded.len() - text.len()..self.decoded.len()
     }
 
-    pub(crate) fn view<'a>(&'a self, arena: &'a Arena) -> Json<'a> {
-        let (top, mut values) = (Node::after(arena, [None; 2], "", Kind::Object, "{}"), self.values.iter());
+    /// The object, as nodes in `arena`.
+    pub fn view<'a>(&'a self, arena: &'a Arena) -> Json<'a> {
+        let (top, mut values) = (Node::new(arena, Kind::Object, "{}"), self.values.iter());
         // Its text is that of no member.
         top.is_stale.set(true);
         self.append(arena, top, usize::MAX, &mut values);

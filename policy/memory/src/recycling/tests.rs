@@ -1,0 +1,54 @@
+use std::alloc::System;
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::*;
+
+/// Fails if a block comes back with another layout than it left with.
+#[derive(Default)]
+struct Strict(RefCell<HashMap<*mut u8, Layout>>);
+
+unsafe impl GlobalAlloc for Strict {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let block = unsafe { System.alloc(layout) };
+        self.0.borrow_mut().insert(block, layout);
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        assert_eq!(self.0.borrow_mut().remove(&block), Some(layout));
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[test]
+fn blocks_keep_their_contents_and_few_are_kept() {
+    let (allocator, mut random) = (Recycling::new(Strict::default()), fastrand::Rng::with_seed(1));
+    let mut held: Vec<(*mut u8, Layout, u8)> = Vec::new();
+    let holds =
+        |block, size, mark| unsafe { std::slice::from_raw_parts::<u8>(block, size) }.iter().all(|&byte| byte == mark);
+    for _ in 0..30_000 {
+        let largest = [40, 2 * STEP * SIZES][random.usize(..2)];
+        let (size, mark) = (random.usize(1..largest), random.u8(..));
+        let (block, layout) = if held.len() < random.usize(1..600) {
+            let layout = Layout::from_size_align(size, 1 << random.u8(..7)).unwrap();
+            (unsafe { allocator.alloc(layout) }, layout)
+        } else {
+            let (block, layout, old_mark) = held.swap_remove(random.usize(..held.len()));
+            assert!(holds(block, layout.size(), old_mark));
+            if random.bool() {
+                unsafe { allocator.dealloc(block, layout) };
+                continue;
+            }
+            let moved = unsafe { allocator.realloc(block, layout, size) };
+            assert!(holds(moved, size.min(layout.size()), old_mark));
+            (moved, Layout::from_size_align(size, layout.align()).unwrap())
+        };
+        assert!(block.addr().is_multiple_of(layout.align()) && allocator.heap.0.borrow()[&block].size() >= size);
+        unsafe { block.write_bytes(mark, size) };
+        held.push((block, layout, mark));
+    }
+    held.into_iter().for_each(|(block, layout, _)| unsafe { allocator.dealloc(block, layout) });
+    let smallest = allocator.heap.0.borrow().values().filter(|layout| layout.size() == STEP).count();
+    assert_eq!(smallest, MAX_KEPT);
+}
