@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::measure::{Unit, median, race, row, seconds};
+use crate::measure::{Unit, figure, median, race, row, seconds};
 use crate::scale::{incoming, nodes_and_pods, schedule};
 use crate::support::cli::runtime;
 use crate::support::control_plane::{ControlPlane, path_of};
@@ -93,6 +93,30 @@ pub(crate) fn beside_an_admission_policy() {
     let times =
         race(41, 25, [&mut |call| create(&hooked, &owned[0], call), &mut |call| create(&in_process, &owned[1], call)]);
     row("the same for a ReplicaSet's pods", "MutatingAdmissionPolicy", Unit::Seconds, times, 1.0, Some(0.8));
+
+    let waited = hooked.text("GET", "/metrics", String::new()).unwrap();
+    let mean_of_both = |mean: &dyn Fn(usize) -> f64| Unit::Seconds.show(mean(0) + mean(1));
+    let in_server = |part: &str, call: usize| -> f64 {
+        let series = format!(
+            "apiserver_admission_controller_admission_duration_seconds_{part}{{name=\"{}AdmissionWebhook\",operation=\"CREATE\"",
+            ["Mutating", "Validating"][call]
+        );
+        waited.lines().filter_map(|line| line.strip_prefix(&series)?.rsplit(' ').next()?.parse::<f64>().ok()).sum()
+    };
+    let in_usher = |part: &str, call: usize| {
+        webhook.metric(&format!("usher_review_duration_seconds_{part}{{route=\"{}\"}}", ["mutate", "validate"][call]))
+    };
+    figure(
+        "the API server's two webhook calls for a pod, mean",
+        &mean_of_both(&|call| in_server("sum", call) / in_usher("count", call)),
+    );
+    figure("usher's share of those, mean", &mean_of_both(&|call| in_usher("sum", call) / in_usher("count", call)));
+
+    // The most that skipping requests could gain.
+    hooked.sh("kubectl delete validatingwebhookconfiguration usher").exits(0);
+    let [ours, theirs] =
+        race(41, 25, [&mut |call| create(&hooked, &owned[0], call), &mut |call| create(&in_process, &owned[1], call)]);
+    figure("those pods with no validating webhook, against MutatingAdmissionPolicy", &format!("{:.2}×", ours / theirs));
 }
 
 pub(crate) fn beside_the_scheduler() {

@@ -64,6 +64,11 @@ fn a_suite_cannot_pass_by_accident() {
             "expected rules [preset-conflict], but got []",
         ),
         ("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}", 1, "+    - name: TZ"),
+        (
+            "{name: a, object: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: 5}}, expect: {allowed: true}}",
+            1,
+            "(at spec.containers)",
+        ),
         ("{name: a, object: pod.yaml, expect: {allowed: true, rule: []}}", 2, "line 3: unknown field `rule`"),
         ("{name: a, object: pod.yaml, expect: {allowed: false, allowed: true}}", 2, "given twice"),
         ("{name: a, object: pod.yaml}", 2, "missing field `expect`"),

@@ -19,7 +19,7 @@ fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
     page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
 
-/// A `console` block is run. A `sh` block needs a cluster or another program; see `tests/live/manual.rs`.
+/// A `console` block is run. A `sh` block needs a cluster or another program, so `tests/live/manual.rs` runs it.
 #[test]
 fn each_command_prints_what_its_page_shows() {
     let mut commands = 0;

@@ -211,3 +211,23 @@ fn it_runs_in_four_gigabytes_of_address_space() {
         .exits(0)
         .says("600 objects checked");
 }
+
+#[test]
+fn objects_that_are_loaded_once_are_never_silently_missing() {
+    let runtime = runtime(&[], &[]);
+    let padded = |index| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": format!("c{index}"), "namespace": "default"}, "data": {"a": "a".repeat(400_000)}});
+    let mut objects: Vec<_> = (0..7).map(padded).collect();
+    objects.insert(5, json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": 5}}));
+    let reports = runtime.load_once("default", &bytes(&objects)).unwrap();
+    assert_eq!(reports.iter().map(|report| (report.index, report.refused())).collect::<Vec<_>>(), [(5, true)]);
+    for target in ["cm/c0", "cm/c6"] {
+        assert_eq!(runtime.preview_delete(target, "default", None, true).unwrap().objects.len(), 1);
+    }
+    assert!(matches!(runtime.replace(Origin::Bundle, "default", Vec::new()), Err(Error::LoadedOnce)));
+    assert!(matches!(runtime.warm(2), Err(Error::LoadedOnce)));
+}
+
+#[test]
+fn the_module_has_at_most_two_megabytes() {
+    assert!(COMPONENT.len() <= 2_000_000, "{} bytes", COMPONENT.len());
+}

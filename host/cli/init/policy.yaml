@@ -3,7 +3,7 @@ kind: Policy
 metadata:
   name: platform
 spec:
-  # Without these levels the section below denies. Remove them once `usher preview-policy` shows no surprise.
+  # These rules only warn for now. Before you change one to deny, see its effect with `usher preview-policy`.
   rules:
     priority-not-allowed: warn
     priority-class-deprecated: warn

@@ -54,13 +54,13 @@ impl Change {
     }
 }
 
-fn chunk_length(objects: &[Vec<u8>]) -> usize {
+pub(crate) fn chunk_length(objects: &[impl AsRef<[u8]>]) -> usize {
     let mut bytes = 0;
-    let fills = |object: &Vec<u8>| {
-        bytes += object.len();
+    let fills = |length| {
+        bytes += length;
         bytes >= CHUNK_BYTES
     };
-    objects.iter().position(fills).map_or(objects.len(), |last| last + 1)
+    objects.iter().map(|object| object.as_ref().len()).position(fills).map_or(objects.len(), |last| last + 1)
 }
 
 #[derive(Clone, Default)]
@@ -72,11 +72,22 @@ pub(crate) struct Catalog {
     pub(crate) generation: u64,
     /// An instance from before this generation cannot catch up.
     pub(crate) floor: u64,
+    /// Whether it lacks objects that were loaded, so that no fresh instance can catch up.
+    is_incomplete: bool,
 }
 
 impl Catalog {
-    pub(crate) fn since(&self, generation: u64) -> Vec<Arc<Change>> {
-        self.changes.range(generation + 1..).map(|(_, change)| change.clone()).collect()
+    pub(crate) fn since(&self, generation: u64) -> Result<Vec<Arc<Change>>, Error> {
+        if self.is_incomplete && generation < self.floor {
+            return Err(Error::LoadedOnce);
+        }
+        Ok(self.changes.range(generation + 1..).map(|(_, change)| change.clone()).collect())
+    }
+
+    /// Counts a change that only one instance has seen.
+    pub(crate) fn skip(&mut self) {
+        self.generation += 1;
+        (self.floor, self.is_incomplete) = (self.generation, true);
     }
 
     pub(crate) fn record(&mut self, key: Option<ObjectKey>, change: Change) {

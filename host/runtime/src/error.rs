@@ -39,6 +39,9 @@ pub enum Error {
     /// The module trapped, or could not be started.
     #[error("the module trapped")]
     Trapped(#[source] Cause),
+    /// The call needs another instance, and [`Runtime::load_once`](crate::Runtime::load_once) kept no copy for one.
+    #[error("the objects were loaded for one instance of the module, which is in use or has failed")]
+    LoadedOnce,
     /// The module ran, and cannot answer for this input.
     #[error("{}", .0.message)]
     Failed(Failure),

@@ -176,7 +176,7 @@ impl Runtime {
                 match take_warmest(idle).filter(|instance| instance.generation >= catalog.floor) {
                     Some(current) if current.generation == catalog.generation => return Ok(current),
                     behind => {
-                        let missed = catalog.since(behind.as_ref().map_or(0, |instance| instance.generation));
+                        let missed = catalog.since(behind.as_ref().map_or(0, |instance| instance.generation))?;
                         (behind, missed, catalog.generation)
                     }
                 }

@@ -93,11 +93,10 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     if !bundle.is_empty() {
         installation.bundle = Some(Bundle { list: input::json_list(bundle), default_namespace: session.namespace });
     }
-    let objects = if arguments.uninstall {
-        installation.objects_to_remove(&requirements)?
-    } else {
-        installation.objects(&requirements)?
-    };
+    if arguments.uninstall {
+        return arguments.output.print(installation.objects_to_remove(&requirements)?).map(|()| Exit::Done);
+    }
+    let objects = installation.objects(&requirements)?;
 
     let mut printer = Printer::stderr();
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));

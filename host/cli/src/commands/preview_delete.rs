@@ -56,7 +56,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let inputs = input::read(&arguments.filename, input::Purpose::Manifests);
     input::diagnostics::print(&inputs.problems)?;
     ensure!(!inputs.has_errors(), "the manifests could not be read");
-    let session = Session::with_snapshot(shared, Purpose::Snapshot)?.session;
+    let session = Session::for_one_question(shared, Purpose::Snapshot)?;
     let policy = arguments.cascade.map(|cascade| match cascade {
         Cascade::Foreground => Propagation::Foreground,
         Cascade::Background => Propagation::Background,
@@ -66,6 +66,8 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let options =
         DeleteOptions { targets, manifests, namespace, policy, why: arguments.why, complete: session.is_complete() };
     let played = session.runtime.preview_deletes(&options)?;
+    // Printing a large cascade needs the memory.
+    drop(session);
     match arguments.output {
         Format::Text => {
             cascade::print_tree(&played, if arguments.why { Deletion::UnderWay } else { Deletion::Planned })?

@@ -96,7 +96,7 @@ pub(crate) fn print_presets(pods: &[(String, PodPresets)], format: Format) -> Re
                 Escaped(reason)
             ));
             fields.iter().for_each(|field| printer.line(Escaped(format_args!("    {}: {}", field.path, field.value))));
-            kept.iter().for_each(|kept| printer.line(Escaped(format_args!("    gives way: {kept}"))));
+            kept.iter().for_each(|kept| printer.line(Escaped(format_args!("    not set: {kept}"))));
         }
     }
     printer.finish()

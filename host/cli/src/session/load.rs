@@ -100,11 +100,13 @@ impl Session {
             located =
                 super::inventory::bearing_on_others(located, &self.runtime.reads(requirements::Purpose::Admission)?);
         }
-        let reports = self.runtime.load(
-            origin,
-            &self.namespace,
-            located.iter().map(|object| object.json.clone().into_bytes()).collect(),
-        )?;
+        let json = located.iter().map(|object| object.json.as_bytes());
+        let reports = match origin {
+            Origin::Cluster if self.is_for_one_question => {
+                self.runtime.load_once(&self.namespace, &Vec::from_iter(json))?
+            }
+            _ => self.runtime.load(origin, &self.namespace, json.map(Vec::from).collect())?,
+        };
         let mut refused = Vec::new();
         for report in &reports {
             let object = object_at(&located, report.index)?;

@@ -39,6 +39,16 @@ pub(crate) fn object_at<T>(objects: &[T], index: u32) -> Result<&T> {
     objects.get(index as usize).context("the module names an object that it was not given")
 }
 
+/// glibc keeps what the reading threads have freed, where the module's growing memory cannot use it.
+#[allow(unsafe_code)]
+fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no precondition.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 pub(crate) struct Session {
     pub(crate) runtime: Runtime,
     pub(crate) namespace: String,
@@ -57,6 +67,8 @@ pub(crate) struct Session {
     live: Option<Live>,
     /// Whether some kinds of the cluster could not be read.
     has_gaps: bool,
+    /// Whether the cluster goes into a single instance of the module, which takes less memory.
+    is_for_one_question: bool,
     missing_rules: Vec<MissingRules>,
 }
 
@@ -99,7 +111,19 @@ impl Session {
 
     /// For jobs that need a picture of the cluster. With `--live` it is read now.
     pub(crate) fn with_snapshot(shared: &SharedFlags, purpose: Purpose) -> Result<WithSnapshot> {
-        let mut session = Self::with_files(shared)?.with_installed_rules()?;
+        Self::with_files(shared)?.with_live_objects(shared, purpose)
+    }
+
+    /// As [`Session::with_snapshot`], for a command that calls the module once.
+    pub(crate) fn for_one_question(shared: &SharedFlags, purpose: Purpose) -> Result<Self> {
+        let session = Self { is_for_one_question: true, ..Self::new(runtime(shared, LIMITS)?, shared) };
+        let session = session.connect_and_load(shared)?.with_live_objects(shared, purpose)?.session;
+        release_freed_memory();
+        Ok(session)
+    }
+
+    fn with_live_objects(self, shared: &SharedFlags, purpose: Purpose) -> Result<WithSnapshot> {
+        let mut session = self.with_installed_rules()?;
         let live_objects = session.live.take().map(|live| session.load_live(&live, purpose)).transpose()?;
         // The built-in module keeps gaps apart from what is absent. Another may be too old for that.
         if live_objects.as_ref().is_some_and(|objects| !objects.has_errors())
@@ -143,6 +167,7 @@ impl Session {
             inventory: None,
             live: None,
             has_gaps: false,
+            is_for_one_question: false,
             missing_rules: Vec::new(),
         }
     }

@@ -116,9 +116,7 @@ impl Runner<'_> {
             verdict.exempted.iter().map(|waived| &waived.finding),
         ));
         if !mismatches.is_empty() {
-            mismatches.extend(
-                findings.iter().map(|finding| Mismatch::Plain(format!("[{}] {}", finding.rule, finding.advice()))),
-            );
+            mismatches.extend(findings.iter().map(describe));
         } else if let Some(expected) = &case.expect.object {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
@@ -177,6 +175,11 @@ fn decide(session: &Session, suite: &Suite, case: &Case, object: &str) -> Result
         Some(read::Phase::Validate) => Phase::Validate,
     };
     Ok(session.review(request.to_string().as_bytes(), phase)?)
+}
+
+fn describe(finding: &Finding) -> Mismatch {
+    let place = if finding.path.is_empty() { String::new() } else { format!(" (at {})", finding.path) };
+    Mismatch::Plain(format!("[{}] {}{place}", finding.rule, finding.advice()))
 }
 
 fn compare_rules<'f>(

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::MutexGuard;
 
 use super::{Runtime, Shared, lock};
-use crate::catalog::{Catalog, Change};
+use crate::catalog::{Catalog, Change, chunk_length};
 use crate::instance::Instance;
 use crate::{Error, LoadReport, ObjectKey, Origin};
 
@@ -33,12 +33,32 @@ impl Runtime {
         Ok(Edit { runtime: self, _changing, instance: self.take()?, base: None, steps: Vec::new() })
     }
 
+    /// As [`Runtime::load`] of a cluster's objects, without the copy from which other instances catch up.
+    ///
+    /// That suits a program with a large snapshot and one question. From then on the runtime has one instance:
+    /// a second call at the same time, or any call after a trap, fails with [`Error::LoadedOnce`].
+    pub fn load_once(&self, namespace: &str, objects: &[impl AsRef<[u8]>]) -> Result<Vec<LoadReport>, Error> {
+        let mut edit = self.edit()?;
+        let (mut reports, mut loaded) = (Vec::new(), 0);
+        while let Some(rest @ [_, ..]) = objects.get(loaded..) {
+            let chunk: Vec<_> = rest.iter().take(chunk_length(rest)).map(|object| object.as_ref().to_vec()).collect();
+            let first = loaded as u32;
+            loaded += chunk.len();
+            let change = Change::Load { origin: Origin::Cluster, namespace: namespace.into(), objects: chunk };
+            let found = change.apply(&mut edit.instance)?.into_iter();
+            reports.extend(found.map(|report| LoadReport { index: report.index.saturating_add(first), ..report }));
+        }
+        lock(&self.shared).catalog.skip();
+        edit.commit();
+        Ok(reports)
+    }
+
     /// Starts an edit in which everything from one origin is gone.
     pub fn edit_without(&self, origin: Origin) -> Result<Edit<'_>, Error> {
         let _changing = lock(&self.changing);
         let base = lock(&self.shared).catalog.without(origin);
         let mut instance = Instance::new(&self.component, self.limits)?;
-        base.since(0).iter().try_for_each(|change| change.apply(&mut instance).map(drop))?;
+        base.since(0)?.iter().try_for_each(|change| change.apply(&mut instance).map(drop))?;
         Ok(Edit { runtime: self, _changing, instance, base: Some(base), steps: Vec::new() })
     }
 }

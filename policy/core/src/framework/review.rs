@@ -138,7 +138,7 @@ impl<'a> Review<'a> {
                 ("usher does not watch the cluster", "retry once usher runs with --live")
             }
             Unknown::NotLoaded => (
-                "it is not in the files that usher has read",
+                "it is in neither the bundle nor the cluster files",
                 "pass its manifest with -b or --cluster, or use --live; with --complete, a missing object does not exist",
             ),
         };

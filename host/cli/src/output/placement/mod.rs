@@ -106,7 +106,7 @@ impl Report<'_> {
             }
             _ if pod.feasible_count > 0 => format!("fits on {} of {tried}", pod.feasible_count),
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
-                format!("is kept off every node by: {}", cause.text)
+                format!("fits on no node: {}", cause.text)
             }
             _ => format!("fits on none of {tried}"),
         }

@@ -53,7 +53,7 @@ impl<'a> Conflict<'a> {
             (format!("env {}", own.get("name")), Cause::Entries)
         } else {
             let remark = if own.parent().key() == "limits" && offered.parent().key() == "requests" {
-                " (a limit with no request is the request too)"
+                " (the container's limit, which Kubernetes also uses as its request)"
             } else {
                 ""
             };
