@@ -1,43 +1,153 @@
-//! The manual's commands that need a cluster.
-//!
-//! `lifecycle` installs, upgrades and removes usher, and the harness drives Helm, kustomize and the registry.
+//! Runs each `sh` block of the manual as it is printed, against one control plane and one registry.
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
-use crate::support::cli::objects_in;
+use crate::lifecycle::node::Node;
+use crate::support::cli::{Scratch, objects_in, tool};
 use crate::support::control_plane::ControlPlane;
-use crate::support::objects::{merged, pod, within};
+use crate::support::objects::{definition, merged, pod, within};
 use crate::support::recorded::repository;
-use crate::support::webhook::eventually;
+use crate::support::registry::Registry;
+use crate::support::webhook::{Process, eventually, free_port};
 
-const PAGES: [&str; 7] = ["live", "placement", "disruption", "deletes", "policy-changes", "reports", "start"];
+const BEFORE_THE_EXAMPLE_CLUSTER: [&str; 1] = ["pipelines"];
+const BEFORE_AN_INSTALL: [&str; 6] = ["live", "placement", "disruption", "policy-changes", "reports", "start"];
+const AFTER_AN_INSTALL: [&str; 4] = ["serve", "cluster", "kubewarden", "deletes"];
+/// Its commands run the benchmarks.
+const BY_HAND: [&str; 1] = ["performance"];
+
+const ROLLOUT: &str = "kubectl -n usher-system rollout status deployment/usher --timeout=170s";
+
+/// What the text around a command takes for granted.
+fn preparation_for(command: &str) -> String {
+    match command {
+        _ if command.starts_with("helm install shop") => "helm create shop-chart".into(),
+        _ if command.starts_with("ln -s") => "mkdir -p ~/.local/bin".into(),
+        _ if command.contains("--why") => "kubectl delete namespace shop --wait=false".into(),
+        // The bundle's Policy of this name would override the stored one.
+        "kubectl get policies" => format!(
+            "usher manifests | kubectl apply -f -; {ROLLOUT}; kubectl apply -f usher-policy/policy.yaml
+             kubectl wait --for=condition=InForce policy/platform --timeout=170s"
+        ),
+        _ if command.starts_with("helm upgrade --install") => {
+            "kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration usher
+             usher manifests -b usher-policy --uninstall | kubectl delete --ignore-not-found -f -
+             kubectl delete crd --all"
+                .into()
+        }
+        _ => String::new(),
+    }
+}
+
+fn commands_of(page: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(repository().join(format!("docs/{page}.md"))).unwrap().replace("\\\n", "");
+    let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    blocks.flat_map(str::lines).map(String::from).collect()
+}
+
+struct Reader<'p> {
+    plane: &'p ControlPlane,
+    registry: Registry,
+    free_address: String,
+    background: Vec<Process>,
+}
+
+impl Reader<'_> {
+    fn follow(&mut self, pages: &[&str]) {
+        for page in pages {
+            let commands = commands_of(page);
+            assert!(!commands.is_empty(), "{page}");
+            commands.iter().for_each(|command| self.run(command));
+        }
+    }
+
+    fn run(&mut self, printed: &str) {
+        // By this name, oras speaks plain HTTP.
+        let registry = self.registry.address.replace("127.0.0.1", "localhost");
+        let command = printed.replace("registry.example.com", &registry).replace("127.0.0.1:8443", &self.free_address);
+        if let Some(server) = command.strip_suffix(" &") {
+            let script = format!("exec {server}");
+            return self.background.push(Process::start(
+                tool("bash").args(["-c", &script]),
+                &self.plane.scratch,
+                "log",
+            ));
+        }
+        let at_home = |script: &str| self.plane.sh(&format!("set -e; export HOME=$PWD; unset ${{!XDG_*}}; {script}"));
+        at_home(&preparation_for(printed)).exits(0);
+        let done = at_home(&command);
+        // From usher, 1 is an answer too, such as "it does not fit".
+        let is_a_question = command.starts_with("usher ") && !command.contains(" | ");
+        assert!(done.status <= i32::from(is_a_question), "{printed}: {done:?}");
+    }
+}
+
+struct SetOnDrop<'f>(&'f AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+#[test]
+fn no_page_with_commands_is_left_out() {
+    let listed = [&BEFORE_THE_EXAMPLE_CLUSTER[..], &BEFORE_AN_INSTALL, &AFTER_AN_INSTALL, &BY_HAND].concat();
+    for file in std::fs::read_dir(repository().join("docs")).unwrap() {
+        let path = file.unwrap().path();
+        let page = path.file_stem().unwrap().to_str().unwrap();
+        assert!(listed.contains(&page) || commands_of(page).is_empty(), "{page}");
+    }
+}
 
 #[test]
 fn each_command_does_its_job() {
-    let plane = ControlPlane::start(&[]);
+    let (node, pods, is_over) = (Node::default(), Scratch::new(), AtomicBool::new(false));
+    let plane = ControlPlane::start(&[&node.endpoints.serve(&pods)]);
+    lay_out_the_release_archive(&plane);
+    let free_address = format!("127.0.0.1:{}", free_port());
+    let mut reader = Reader { plane: &plane, registry: Registry::start(), free_address, background: Vec::new() };
+
+    plane.sh("kubectl create namespace shop").exits(0);
+    reader.follow(&BEFORE_THE_EXAMPLE_CLUSTER);
+    plane.sh("kubectl -n shop delete deployments --all").exits(0);
     let example = objects_in(std::fs::read(repository().join("bundles/examples/shop-cluster.yaml")).unwrap());
-    for object in example {
+    for object in example.into_iter().filter(|object| object["kind"] != "Namespace") {
         plane.create(&merged(object, json!({"metadata": {"uid": null, "ownerReferences": null}})));
     }
-    plane.sh("cp -r $REPOSITORY/bundles . && usher init --live").exits(0);
-    for name in PAGES {
-        let page = std::fs::read_to_string(repository().join(format!("docs/{name}.md"))).unwrap();
-        let commands: Vec<_> =
-            page.split("```sh\n").skip(1).flat_map(|rest| rest.split("```").next().unwrap().lines()).collect();
-        assert!(!commands.is_empty(), "{name}");
-        for command in commands {
-            if command.contains("--why") {
-                plane.sh("kubectl delete namespace shop --wait=false").exits(0);
-            }
-            let done = plane.sh(command);
-            // 1 is an answer too, such as "it does not fit". From kubectl it is a failure.
-            assert!(done.status <= i32::from(!command.contains("kubectl ")), "{name}: {command}: {done:?}");
-        }
-    }
+    plane.sh("usher init --live").exits(0);
+    reader.follow(&BEFORE_AN_INSTALL);
     live_commands_follow_the_installation(&plane);
+
+    plane.run("kube-controller-manager", &["--controllers=deployment,replicaset"]);
+    std::thread::scope(|threads| {
+        let _ending = SetOnDrop(&is_over);
+        threads.spawn(|| node.run(&plane, &pods, &is_over));
+        let (on_usher, on_others) = AFTER_AN_INSTALL.split_at(2);
+        reader.follow(on_usher);
+        // The harness checks the fields of these policies.
+        let scope = json!({"spec": {"scope": "Cluster"}});
+        plane.create(&merged(definition("policies.kubewarden.io", "ClusterAdmissionPolicy"), scope));
+        plane.sh("kubectl wait --for=condition=Established crd --all").exits(0);
+        reader.follow(on_others);
+    });
+    assert_eq!(node.faults.into_inner().unwrap(), [""; 0]);
 }
 
-/// The last page has installed a bundle, which warns about a class that is not in use.
+/// The files that the manual's commands name.
+fn lay_out_the_release_archive(plane: &ControlPlane) {
+    assert!(repository().join("target/image/usher.oci.tar").is_file(), "this test needs the image: run .ci/image");
+    let script = format!(
+        "set -e; cp -r $REPOSITORY/bundles $REPOSITORY/target/image/usher.oci.tar .; cp -rL $REPOSITORY/host/install/chart .
+         usher export .; $REPOSITORY/.ci/wasm-artifacts . {}",
+        env!("CARGO_PKG_VERSION")
+    );
+    plane.sh(&script).exits(0);
+}
+
+/// The installed bundle warns about a class that is not in use.
 fn live_commands_follow_the_installation(plane: &ControlPlane) {
     plane.sh("usher manifests --reader-role | kubectl apply -f -").exits(0);
     plane.sh("kubectl create clusterrolebinding readers --clusterrole usher-reader --group tenants").exits(0);

@@ -80,3 +80,13 @@ pub fn reference_to(owner: &Value, blocks: bool) -> Value {
     let metadata = &owner["metadata"];
     json!({"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": metadata["name"], "uid": metadata["uid"], "blockOwnerDeletion": blocks})
 }
+
+/// Enough of a definition for the server to store the kind.
+pub fn definition(group: &str, kind: &str) -> Value {
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+    let names = json!({"kind": kind, "plural": super::recorded::plural(kind)});
+    let spec = json!({"group": group, "scope": "Namespaced", "names": names, "versions": versions});
+    let name = format!("{}.{group}", super::recorded::plural(kind));
+    object("apiextensions.k8s.io/v1", "CustomResourceDefinition", &name, json!({"spec": spec}))
+}

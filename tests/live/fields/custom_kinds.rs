@@ -5,18 +5,7 @@ use serde_json::{Value, json};
 use super::dry_run;
 use crate::support::control_plane::ControlPlane;
 use crate::support::objects::*;
-use crate::support::recorded::plural;
 use crate::support::webhook::{Webhook, eventually};
-
-/// Enough of a definition for the server to store the kind.
-fn definition(group: &str, kind: &str) -> Value {
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-    let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
-    let names = json!({"kind": kind, "plural": plural(kind)});
-    let spec = json!({"group": group, "scope": "Namespaced", "names": names, "versions": versions});
-    let name = format!("{}.{group}", plural(kind));
-    object("apiextensions.k8s.io/v1", "CustomResourceDefinition", &name, json!({"spec": spec}))
-}
 
 fn workloads(name: &str, class: &str) -> [Value; 2] {
     let container = json!({"name": "a", "image": "a", "env": [{"name": "TOKEN", "value": "hunter2"}]});

@@ -7,7 +7,7 @@ mod helm;
 mod image;
 mod kubectl;
 mod network;
-mod node;
+pub(crate) mod node;
 mod traffic;
 mod trust;
 

@@ -11,7 +11,7 @@ use crate::support::cli::Scratch;
 
 /// The loopback ports of the pods that get new connections, each in its turn.
 #[derive(Clone, Default)]
-pub(super) struct Endpoints(Arc<Mutex<Turns>>);
+pub(crate) struct Endpoints(Arc<Mutex<Turns>>);
 
 #[derive(Default)]
 struct Turns {
@@ -31,7 +31,7 @@ impl Endpoints {
     }
 
     /// Starts the proxy, and gives the flag that makes an API server use it.
-    pub(super) fn serve(&self, scratch: &Scratch) -> String {
+    pub(crate) fn serve(&self, scratch: &Scratch) -> String {
         let socket = scratch.path("service.sock");
         let connection = json!({"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": socket}}});
         let configuration = json!({

@@ -26,15 +26,15 @@ const NAMESPACE: &str = "/api/v1/namespaces/usher-system";
 const PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// Without one, pods run the built binary.
     pub(super) image: Option<Image>,
-    pub(super) endpoints: Endpoints,
+    pub(crate) endpoints: Endpoints,
     /// Whether a firewall keeps the API server from the pods.
     pub(super) is_cut_off: AtomicBool,
     /// All that a ready pod has served.
     pub(super) certificates: Mutex<BTreeSet<Vec<u8>>>,
-    pub(super) faults: Mutex<Vec<String>>,
+    pub(crate) faults: Mutex<Vec<String>>,
 }
 
 struct Container {
@@ -45,7 +45,7 @@ struct Container {
 
 impl Node {
     /// The pods' logs go to the file `pods.log`.
-    pub(super) fn run(&self, plane: &ControlPlane, scratch: &Scratch, is_over: &AtomicBool) {
+    pub(crate) fn run(&self, plane: &ControlPlane, scratch: &Scratch, is_over: &AtomicBool) {
         let (mut running, mut stopping) = (BTreeMap::<String, Container>::new(), Vec::new());
         while !is_over.load(Ordering::Relaxed) {
             std::thread::sleep(PERIOD);
