@@ -71,6 +71,7 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
 #[test]
 fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     let (webhook, plane) = installed(&[]);
+    plane.sh("usher explain -n shop --live").exits(0).says("it runs outside the cluster, at https://127.0.0.1:");
     let calm = merged(class("calm", 7), json!({"preemptionPolicy": "Never"}));
     let old_file = within(
         "shop",

@@ -19,6 +19,8 @@ const AFTER_AN_INSTALL: [&str; 4] = ["serve", "cluster", "kubewarden", "deletes"
 const BY_HAND: [&str; 1] = ["performance"];
 
 const ROLLOUT: &str = "kubectl -n usher-system rollout status deployment/usher --timeout=170s";
+const UNINSTALL: &str = "kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration usher
+    usher manifests -b usher-policy --uninstall | kubectl delete --ignore-not-found -f -";
 
 /// What the text around a command takes for granted.
 fn preparation_for(command: &str) -> String {
@@ -26,25 +28,20 @@ fn preparation_for(command: &str) -> String {
         _ if command.starts_with("helm install shop") => "helm create shop-chart".into(),
         _ if command.starts_with("ln -s") => "mkdir -p ~/.local/bin".into(),
         _ if command.contains("--why") => "kubectl delete namespace shop --wait=false".into(),
+        _ if command.starts_with("usher serve --live") => UNINSTALL.into(),
         // The bundle's Policy of this name would override the stored one.
         "kubectl get policies" => format!(
-            "usher manifests | kubectl apply -f -; {ROLLOUT}; kubectl apply -f usher-policy/policy.yaml
+            "{UNINSTALL}; usher manifests | kubectl apply -f -; {ROLLOUT}; kubectl apply -f usher-policy/policy.yaml
              kubectl wait --for=condition=InForce policy/platform --timeout=170s"
         ),
-        _ if command.starts_with("helm upgrade --install") => {
-            "kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration usher
-             usher manifests -b usher-policy --uninstall | kubectl delete --ignore-not-found -f -
-             kubectl delete crd --all"
-                .into()
-        }
+        _ if command.starts_with("helm upgrade --install") => format!("{UNINSTALL}; kubectl delete crd --all"),
         _ => String::new(),
     }
 }
 
-fn commands_of(page: &str) -> Vec<String> {
+fn blocks_of(page: &str) -> Vec<String> {
     let text = std::fs::read_to_string(repository().join(format!("docs/{page}.md"))).unwrap().replace("\\\n", "");
-    let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    blocks.flat_map(str::lines).map(String::from).collect()
+    text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
 }
 
 struct Reader<'p> {
@@ -57,9 +54,12 @@ struct Reader<'p> {
 impl Reader<'_> {
     fn follow(&mut self, pages: &[&str]) {
         for page in pages {
-            let commands = commands_of(page);
-            assert!(!commands.is_empty(), "{page}");
-            commands.iter().for_each(|command| self.run(command));
+            let blocks = blocks_of(page);
+            assert!(!blocks.is_empty(), "{page}");
+            for block in blocks {
+                block.lines().for_each(|command| self.run(command));
+                self.background.clear();
+            }
         }
     }
 
@@ -68,7 +68,8 @@ impl Reader<'_> {
         let registry = self.registry.address.replace("127.0.0.1", "localhost");
         let command = printed.replace("registry.example.com", &registry).replace("127.0.0.1:8443", &self.free_address);
         if let Some(server) = command.strip_suffix(" &") {
-            let script = format!("exec {server}");
+            self.plane.sh(&preparation_for(printed)).exits(0);
+            let script = format!("KUBECONFIG=admin exec {server}");
             return self.background.push(Process::start(
                 tool("bash").args(["-c", &script]),
                 &self.plane.scratch,
@@ -98,7 +99,7 @@ fn no_page_with_commands_is_left_out() {
     for file in std::fs::read_dir(repository().join("docs")).unwrap() {
         let path = file.unwrap().path();
         let page = path.file_stem().unwrap().to_str().unwrap();
-        assert!(listed.contains(&page) || commands_of(page).is_empty(), "{page}");
+        assert!(listed.contains(&page) || blocks_of(page).is_empty(), "{page}");
     }
 }
 

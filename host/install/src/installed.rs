@@ -1,4 +1,4 @@
-//! Reads back from usher's Deployment how it was installed.
+//! Reads back from the cluster how usher was installed.
 
 use serde_json::Value;
 use usher_runtime::Collection;
@@ -36,7 +36,22 @@ impl Installed {
         }
     }
 
-    /// Takes an object of that collection, with that label.
+    /// Where to look for the webhooks of a server that has no Deployment.
+    pub fn registrations() -> Collection {
+        Collection {
+            api_version: "admissionregistration.k8s.io/v1".into(),
+            kind: "ValidatingWebhookConfiguration".into(),
+            plural: "validatingwebhookconfigurations".into(),
+            namespace: String::new(),
+        }
+    }
+
+    /// The URL that one of those registrations calls, if the server runs outside the cluster.
+    pub fn outside_url(registration: &Value) -> Option<&str> {
+        items(&registration["webhooks"]).find_map(|webhook| webhook["clientConfig"]["url"].as_str())
+    }
+
+    /// Takes a Deployment with usher's label.
     pub fn read(deployment: &Value) -> Self {
         let pod = &deployment["spec"]["template"]["spec"];
         let values_of = |flag: &'static str| {

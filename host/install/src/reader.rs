@@ -26,9 +26,15 @@ pub fn reader_role(readings: &[Reading]) -> ClusterRole {
         verbs: vec!["get".into()],
         ..PolicyRule::default()
     };
+    let registrations = PolicyRule {
+        api_groups: Some(vec!["admissionregistration.k8s.io".into()]),
+        resources: Some(vec![crate::Installed::registrations().plural]),
+        verbs: vec!["list".into()],
+        ..PolicyRule::default()
+    };
     ClusterRole {
         metadata: cluster_scoped(&format!("{NAME}-reader")),
-        rules: Some(rules.chain([bundle]).collect()),
+        rules: Some(rules.chain([bundle, registrations]).collect()),
         ..Default::default()
     }
 }

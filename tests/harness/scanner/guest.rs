@@ -1,5 +1,7 @@
 //! The core's scanner alone, as a Wasm module. The test beside this folder builds it with rustc.
 
+// The rest of the file only calls these four.
+#[expect(dead_code)]
 #[path = "../../../policy/json/src/scan.rs"]
 mod scan;
 

@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     /// Files or folders of Pods and workloads; - is standard input. pod/NAME is a pod of the cluster that waits
     #[arg(value_name = "PATH", required_unless_present = "pending")]
     paths: Vec<PathBuf>,
-    /// Say why each Pending pod waits: in the namespace of -n, or else in all
+    /// Explain each pod that waits for a node: in the namespace of -n, or else in all
     #[arg(long, conflicts_with_all = ["paths", "replicas"])]
     pending: bool,
     /// Place this many pods of each workload. With max, count how many more fit

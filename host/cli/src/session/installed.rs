@@ -1,6 +1,6 @@
 //! The bundle that usher runs with in a cluster, which no Policy object shows.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use usher_install::Installed;
 use usher_manifest::Manifest;
@@ -11,24 +11,34 @@ use super::live::Live;
 use crate::input::{Input, Inputs, Source};
 use crate::terminal::{Printer, WARNING};
 
+/// Fails if an usher may be running whose settings cannot be read.
+fn find_installation(live: &Live) -> Result<Option<Installed>> {
+    let list = |collection| live.executor.block_on(live.cluster.list_whole(&collection, Installed::SELECTOR));
+    if let Some(deployment) = list(Installed::collection())?.first() {
+        return Ok(Some(Installed::read(deployment)));
+    }
+    match list(Installed::registrations())?.iter().find_map(Installed::outside_url) {
+        Some(url) => bail!("it runs outside the cluster, at {url}"),
+        None => Ok(None),
+    }
+}
+
 impl Session {
     /// Takes over the namespaces that an installed usher leaves out, and without `--bundle` its bundle too.
     pub(super) fn follow_installation(&mut self, live: &Live) -> Result<()> {
         let has_bundle = !self.bundle.files.is_empty();
-        let installed =
-            match live.executor.block_on(live.cluster.list_whole(&Installed::collection(), Installed::SELECTOR)) {
-                Ok(found) => found.first().map(Installed::read),
-                Err(_) if has_bundle => None,
-                Err(error) => {
-                    let mut printer = Printer::stderr();
-                    let message = format!(
-                        "cannot tell whether usher runs with a bundle: {error}; if it does, give that with --bundle"
-                    );
-                    printer.headline(WARNING, "warning", &message);
-                    return printer.finish();
-                }
-            };
-        let Some(installed) = installed else { return Ok(()) };
+        let installed = match find_installation(live) {
+            Ok(Some(installed)) => installed,
+            Err(doubt) if !has_bundle => {
+                let mut printer = Printer::stderr();
+                let message = format!(
+                    "cannot tell whether usher runs with a bundle: {doubt}; if it does, give that with --bundle"
+                );
+                printer.headline(WARNING, "warning", &message);
+                return printer.finish();
+            }
+            Ok(None) | Err(_) => return Ok(()),
+        };
         self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
         if has_bundle {
             return Ok(());

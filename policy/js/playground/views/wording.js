@@ -2,6 +2,7 @@
 
 /** @type {[RegExp, string][]} */
 const REPLACEMENTS = [
+  [/pass its manifest with -b or --cluster.*/g, "put it in the Cluster box, or tick “This is the whole cluster”"],
   [/with --cluster(,? or (use )?--live)?/g, "in the Cluster box"],
   [/(say|with) --complete/g, "tick “This is the whole cluster”"],
   [/with --cascade=orphan/g, "with Cascade set to orphan"],

@@ -22,8 +22,14 @@ fn match_of<'a>(review: &Review<'a>, pod: Pod<'a>, preset: &Preset) -> Result<St
         (None, Err(_)) => Err("is left out: the labels of the namespace are not known".into()),
         (None, Ok(true)) => match opt_out::of_preset(pod.annotations(), preset) {
             Some(annotation) => Err(format!("is left out: the pod opts out of it with {}", annotation.key())),
-            None if preset.selector.0.is_empty() => Ok("matches: it selects every pod".into()),
-            None => Ok(format!("matches: the pod has {}", preset.selector)),
+            None => Ok(match (&preset.selector, &preset.namespace_selector) {
+                (pods, namespaces) if namespaces.0.is_empty() && pods.0.is_empty() => {
+                    "matches: it selects every pod".into()
+                }
+                (pods, namespaces) if namespaces.0.is_empty() => format!("matches: the pod has {pods}"),
+                (pods, namespaces) if pods.0.is_empty() => format!("matches: the namespace has {namespaces}"),
+                (pods, namespaces) => format!("matches: the pod has {pods}, and its namespace has {namespaces}"),
+            }),
         },
     }
 }

@@ -291,3 +291,19 @@ fn an_explanation_names_each_field_and_each_reason() {
     assert_eq!(paths(soft), ["spec.nodeSelector.os"]);
     assert_eq!(soft.kept, [r#"PodPreset "soft" differs from container "web" on args: ["a"] against ["b"]"#]);
 }
+
+#[test]
+fn an_explanation_says_when_the_namespace_made_the_match() {
+    let in_gold = json!({"namespaceSelector": {"matchLabels": {"plan": "gold"}}, "env": [{"name": "A"}]});
+    let objects = [
+        object("v1", "Namespace", "shop", json!({"metadata": {"labels": {"plan": "gold"}}})),
+        cluster_preset("all", in_gold.clone()),
+        cluster_preset("web", merged(in_gold, json!({"selector": {"matchLabels": {"app": "web"}}}))),
+    ];
+    let pods =
+        Usher::new(&objects).engine.explain_presets(pod(json!({})).to_string().as_bytes(), "shop", true).unwrap();
+    assert_eq!(
+        pods[0].presets.iter().map(|effect| &*effect.reason).collect::<Vec<_>>(),
+        ["matches: the namespace has plan=gold", "matches: the pod has app=web, and its namespace has plan=gold"]
+    );
+}
