@@ -20,7 +20,8 @@ const BY_HAND: [&str; 1] = ["performance"];
 
 const ROLLOUT: &str = "kubectl -n usher-system rollout status deployment/usher --timeout=170s";
 const UNINSTALL: &str = "kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration usher
-    usher manifests -b usher-policy --uninstall | kubectl delete --ignore-not-found -f -";
+    usher manifests -b usher-policy --uninstall | kubectl delete --ignore-not-found -f -
+    while [ -n \"$(kubectl -n usher-system get pods -o name)\" ]; do sleep 0.2; done";
 
 /// What the text around a command takes for granted.
 fn preparation_for(command: &str) -> String {
@@ -122,7 +123,7 @@ fn each_command_does_its_job() {
     reader.follow(&BEFORE_AN_INSTALL);
     live_commands_follow_the_installation(&plane);
 
-    plane.run("kube-controller-manager", &["--controllers=deployment,replicaset"]);
+    plane.run("kube-controller-manager", &["--controllers=deployment,replicaset,garbagecollector"]);
     std::thread::scope(|threads| {
         let _ending = SetOnDrop(&is_over);
         threads.spawn(|| node.run(&plane, &pods, &is_over));

@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     exclude: ExcludeFlag,
     #[command(flatten)]
     brevity: Brevity,
-    /// Skip named files that are no manifests, as in a folder, and pass if none is left. For hooks that name every changed file
+    /// Skip files that are not manifests even if you name them, and pass if no file is left. For pre-commit hooks
     #[arg(long)]
     skip_non_manifests: bool,
 }

@@ -117,10 +117,10 @@ fn explain_presets(path: &std::path::Path, format: output::Format, shared: &Shar
 
 fn enforcement(rule: &RuleInfo) -> String {
     match (rule.stock, rule.configurable) {
-        (true, _) => "Kubernetes' own rule: it denies, and behind an API server it is left to the server.".into(),
+        (true, _) => "Kubernetes' own rule. It always denies. The webhook leaves it to the API server.".into(),
         (false, false) => "It always denies.".into(),
         (false, true) => format!(
-            "Added by usher. Its level is {} until a Policy configures what it enforces, which sets deny, or names it under `rules`.",
+            "Added by usher. Its default level is {}, or deny if your Policy sets a field that this rule enforces.",
             level(rule)
         ),
     }

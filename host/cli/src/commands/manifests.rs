@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     /// The namespace to run in
     #[arg(long, value_name = "NAME", default_value = "usher-system", value_parser = namespace_name)]
     install_namespace: String,
-    /// Another namespace to leave out, beside that one and kube-system (repeatable)
+    /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
     /// What every webhook does when usher is down [default: fail if it mutates or can deny, else ignore]
@@ -52,7 +52,7 @@ pub(crate) struct Arguments {
     /// Run the pods on their nodes' network, for a control plane that cannot reach pods
     #[arg(long)]
     host_network: bool,
-    /// Print the webhooks in full, and give usher no right to change them. It takes --cert-manager or --ca
+    /// Print the webhooks in full, and give usher no right to change them. Needs --cert-manager or --ca
     #[arg(long)]
     static_registration: bool,
     /// Print the objects to delete instead. The definitions and the namespace stay, and with them your Policies

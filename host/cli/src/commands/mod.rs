@@ -29,8 +29,8 @@ use crate::exit::Exit;
 use crate::session::SharedFlags;
 use crate::session::judge::Strictness;
 
-const AFTER_HELP: &str = "Exit status: 0 allowed or done; 1 denied, no node fits, it would not complete or a test \
-    failed; 2 could not do the job.";
+const AFTER_HELP: &str = "Exit status: 0 if allowed or done. 1 if an object is denied, a pod fits on no node, a drain \
+    or rollout would get stuck, or a test failed. 2 if usher could not do the job.";
 
 /// Kubernetes admission and selector policy, in one WebAssembly module
 #[derive(Parser)]
@@ -62,9 +62,9 @@ enum Command {
     PreviewDrain(preview_drain::Arguments),
     /// Show how the rollouts of some manifests would end. Nothing is applied
     PreviewApply(preview_apply::Arguments),
-    /// Show which workloads another bundle would deny, warn or patch otherwise
+    /// Show the workloads that a new bundle would treat differently
     PreviewPolicy(preview_policy::Arguments),
-    /// Keep reports in the cluster on what its workloads break
+    /// Check the running workloads, and write the findings into the cluster as reports
     Audit(audit::Arguments),
     /// Run the suites that are kept beside bundles
     Test(test::Arguments),

@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     force: bool,
-    /// Delete the pods instead of evicting them, which no budget stops
+    /// Delete the pods instead of evicting them, and so bypass PodDisruptionBudgets
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     disable_eviction: bool,

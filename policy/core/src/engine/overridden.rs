@@ -14,9 +14,9 @@ static OVERRIDDEN: Rule = Rule {
     id: "overridden-by-bundle",
     authority: Authority::Added(Level::Warn),
     summary: "A Policy or preset in the cluster has the name of one in the bundle, and is ignored.",
-    explanation: "Of two objects with one kind and name, the bundle's is used. Change the bundle instead, or give \
-        the object another name. To move an object from the bundle into the cluster, create it with the same spec, \
-        which draws no warning, and then take it out of the bundle.",
+    explanation: "If two objects have the same kind and name, usher uses the one in the bundle. Change the bundle \
+        instead, or give the object another name. To move an object from the bundle into the cluster, first create it \
+        there with the same spec, and then take it out of the bundle.",
 };
 
 pub(super) static CHECKS: &[&Step] = &[&Step { rules: &[&OVERRIDDEN], run: Run::Object(check) }];

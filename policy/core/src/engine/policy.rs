@@ -24,8 +24,9 @@ static INVALID: Rule = Rule {
     id: "policy-invalid",
     authority: Authority::Fixed,
     summary: "A Policy has an unknown field or rule, a bad value, or contradicts another Policy.",
-    explanation: "A Policy is read strictly, because a misspelt field would switch a guard off without a word. Two \
-        Policies may not give one setting two values. An invalid Policy is not loaded; its last good version stays.",
+    explanation: "A Policy is read strictly, because a misspelt field would silently switch a rule off. Two Policies \
+        may not give different values to one setting. An invalid Policy is not loaded; its last valid version stays \
+        in force.",
 };
 
 pub(super) static CHECKS: &[&Step] = &[&Step { rules: &[&INVALID], run: Run::Object(check) }];

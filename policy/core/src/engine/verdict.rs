@@ -15,9 +15,10 @@ pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
     authority: Authority::Added(Level::Warn),
     summary: "A rule needs an object that usher was not given.",
-    explanation: "An object that usher has not seen may still exist. Give the missing objects with --bundle, --cluster or --live, or say with \
-        --complete that what is not in the files does not exist. In a cluster, a rule that is set to deny and \
-        cannot be checked denies under its own id, and one that only warns stays quiet.",
+    explanation: "An object that usher has not seen may still exist. Give usher the missing objects with --bundle, \
+        --cluster or --live, or say with --complete that the files are the whole cluster. The webhook never reports \
+        this rule. If it cannot check a rule at deny, it refuses the request under that rule's id; it skips a rule at \
+        warn.",
 };
 
 pub(crate) static EXPIRING: Rule = Rule {

@@ -200,6 +200,6 @@ fn lowering_stops_at_a_hundred_thousand_values() {
     let check = |terms: usize| declaring("tier", Some(1000)).check(&comparing("tier", &vec![("Gt", "0"); terms]));
     assert!(check(100).allowed);
     let too_many = check(101);
-    assert_eq!(too_many.findings[0].message, "the terms lower to more than 100000 values");
+    assert_eq!(too_many.findings[0].message, "Gt and Lt would expand to more than 100000 values");
     assert_eq!((too_many.allowed, too_many.patch), (false, None));
 }

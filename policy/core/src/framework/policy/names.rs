@@ -12,8 +12,8 @@ pub(crate) static UNKNOWN_NAME: Rule = Rule {
     id: "policy-unknown-name",
     authority: Authority::Added(Level::Warn),
     summary: "A Policy names a class, a namespace or a kind that does not exist.",
-    explanation: "A misspelt name switches a guard off. usher warns where it knows that nothing has the name, and \
-        where the name of a class is close to one that it knows. Correct the name, or create the object.",
+    explanation: "A misspelt name switches a rule off. usher warns if it knows that nothing has the name, or if a \
+        class's name is close to that of a known class. Correct the name, or create the object.",
 };
 
 pub(crate) static SHADOWED: Rule = Rule {

@@ -16,9 +16,9 @@ static NEVER: Rule = Rule {
     id: "selector-never-matches",
     authority: Authority::Added(Level::Warn),
     summary: "An affinity term is valid, but nothing can match it.",
-    explanation: "The API server does not check that a node's Gt or Lt has an integer as its bound, nor that the \
-        expressions of a term can hold together, as Gt 5 and Lt 3 cannot. A required term then leaves the pod \
-        Pending, and any other does nothing. An empty numeric range is lowered to Exists with DoesNotExist.",
+    explanation: "The API server accepts a Gt or Lt in node affinity whose value is not an integer. It also accepts \
+        expressions that contradict each other, such as Gt 5 and Lt 3. A required term then leaves the pod Pending, \
+        and a preferred one does nothing. In pod affinity, usher writes an empty range as Exists with DoesNotExist.",
 };
 
 static NEGATIVE_NAMESPACES: Rule = Rule {

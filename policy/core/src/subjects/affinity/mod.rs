@@ -46,8 +46,9 @@ pub(crate) fn add_needs(needs: &mut Needs<'_>) {
     }
     for declaration in declarations(&needs.loaded.policies) {
         let (key, namespaces) = (&declaration.key, listed(excluded, 5));
-        needs.required.warnings.push(format!(
-            "the numeric label {key} is neither checked nor lowered in {namespaces}, so Gt and Lt can miss pods there"
-        ));
+        needs
+            .required
+            .warnings
+            .push(format!("the numeric label {key} is not checked in {namespaces}, so Gt and Lt can miss pods there"));
     }
 }

@@ -12,9 +12,9 @@ pub(crate) static STALL: Rule = Rule {
     id: "affinity-rollout",
     authority: Authority::Added(Level::Warn),
     summary: "Hard anti-affinity can stall a rolling update.",
-    explanation: "With `anti`, a new pod cannot share a domain with an old one. If the strategy lets no old pod go \
-        first and no domain is free, the rollout waits for ever. The default maxUnavailable of 25% rounds down to \
-        none below four replicas. Allow one unavailable pod, or use soft-anti.",
+    explanation: "With `anti`, a new pod cannot share a node or zone with an old one. If none is free and no old pod \
+        may stop first, the rollout waits for ever. The default maxUnavailable of 25% rounds down to 0 below four \
+        replicas. Allow one unavailable pod, or use soft-anti.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&STALL], run: Run::Pod(check) };

@@ -19,9 +19,9 @@ static INVALID: Rule = Rule {
     authority: Authority::Stock,
     summary: "An affinity term or a spread constraint is malformed.",
     explanation: "Weights run from 1 to 100. Required node affinity needs a term, and matchFields takes one \
-        metadata.name. A pod term needs a topologyKey. matchLabelKeys and mismatchLabelKeys need a selector and \
-        share no key. A match key that is in the selector too is refused on a Pod that has that label, and so is a \
-        warning on a template.",
+        metadata.name. A pod affinity term needs a topologyKey. matchLabelKeys and mismatchLabelKeys need a selector, \
+        and may not share a key. If such a key is in the selector too, the API server refuses a Pod that has that \
+        label; on a template usher warns.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&INVALID, &selectors::INVALID], run: Run::Pod(check) };

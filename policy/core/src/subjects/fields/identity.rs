@@ -11,9 +11,9 @@ pub(super) static UNSERVED: Rule = Rule {
     id: "api-version-unserved",
     authority: Authority::Added(Level::Warn),
     summary: "A built-in kind has a retired or wrong apiVersion.",
-    explanation: "The API server refuses the object. Use the apiVersion that the finding names, and look up what \
-        else changed with it: a Deployment under apps/v1 needs a selector, for one. An alpha or beta version that the \
-        cluster's release can serve passes, though it may have to be switched on.",
+    explanation: "The API server refuses the object. Use the apiVersion that the finding names, and look up what else \
+        changed with it. For example, a Deployment under apps/v1 needs a selector. An alpha or beta version passes if \
+        the cluster's release has it, though you may have to switch it on.",
 };
 
 /// The kinds that usher knows by name, the built-in ones first.

@@ -14,9 +14,9 @@ use crate::text::listed;
 pub(super) static UNCHECKED_TEMPLATE: Rule = Rule {
     id: "unchecked-template",
     authority: Authority::Added(Level::Warn),
-    summary: "An unknown kind holds a pod template, or is one slip from a known kind.",
-    explanation: "No rule looks at the template, so the first word of a problem would be a refused pod. Correct the \
-        kind, or name the kind and its templates under `workloads` in a Policy.",
+    summary: "An unknown kind holds a pod template, or looks like a misspelt kind.",
+    explanation: "usher does not check the template, so you would learn of a problem only when a pod is refused. \
+        Correct the kind, or list the kind and its templates under `workloads` in a Policy.",
 };
 
 /// Their objects hold patterns and patches for the pods of others, and make none.

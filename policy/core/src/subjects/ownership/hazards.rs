@@ -11,51 +11,52 @@ use crate::kubernetes::object::OwnerReference;
 static MISSING: Rule = Rule {
     id: "owner-missing",
     authority: Authority::Added(Level::Warn),
-    summary: "An owner reference leads to nothing.",
-    explanation: "The collector deletes an object within seconds once none of its owners exists. It looks for an \
-        owner by kind, name and uid, in the object's own namespace or at cluster scope.",
+    summary: "The owner that a reference names does not exist.",
+    explanation: "The garbage collector deletes an object within seconds once none of its owners exists. It looks for \
+        an owner by kind, name and uid, in the object's own namespace or at cluster scope.",
 };
 
 static OTHER_NAMESPACE: Rule = Rule {
     id: "owner-cross-namespace",
     authority: Authority::Added(Level::Warn),
     summary: "An owner is in another namespace.",
-    explanation: "References have no namespace, so the collector takes such an owner for gone and deletes the \
-        dependent. Use a cluster-scoped owner, or labels and a finalizer. In a live cluster usher cannot search by \
-        uid, and reports owner-missing instead.",
+    explanation: "An owner reference has no namespace, so the garbage collector does not find such an owner, and \
+        deletes the dependent. Use a cluster-scoped owner, or labels and a finalizer. In a live cluster usher cannot \
+        search by uid, and reports owner-missing instead.",
 };
 
 static STALE_UID: Rule = Rule {
     id: "owner-stale-uid",
     authority: Authority::Added(Level::Warn),
-    summary: "An owner has the right name and another uid.",
-    explanation: "This is what a restored backup looks like: the owner was created anew, so the collector takes the \
-        old one for gone and deletes the dependent. Put in the new uid, or drop the reference and let the \
-        controller adopt the object.",
+    summary: "An owner has the right name but a different uid.",
+    explanation: "This happens when a backup is restored: the owner gets a new uid, so the garbage collector does not \
+        find the old one, and deletes the dependent. Put in the new uid, or drop the reference and let the controller \
+        adopt the object.",
 };
 
 static SCOPE: Rule = Rule {
     id: "owner-scope",
     authority: Authority::Added(Level::Warn),
     summary: "A cluster-scoped object names a namespaced owner.",
-    explanation: "The collector cannot resolve the reference and never touches the object again. If the reference \
-        blocks, a foreground delete of the owner never ends.",
+    explanation: "The garbage collector cannot resolve the reference, and never touches the object again. If the \
+        reference has blockOwnerDeletion, a foreground delete of the owner never ends.",
 };
 
 static UNSERVED: Rule = Rule {
     id: "owner-unserved",
     authority: Authority::Added(Level::Warn),
     summary: "An owner's kind or apiVersion is not served.",
-    explanation: "The collector leaves the object alone until that kind is served, whatever becomes of its other \
-        owners. A retired version such as extensions/v1beta1 counts too.",
+    explanation: "The garbage collector leaves the object alone until that kind is served, even if its other owners \
+        are deleted. A retired version such as extensions/v1beta1 counts too.",
 };
 
 static CYCLE: Rule = Rule {
     id: "owner-cycle",
     authority: Authority::Added(Level::Warn),
     summary: "An object would own itself, directly or through others.",
-    explanation: "The members of a cycle keep each other alive when their real owner goes, and a foreground delete of \
-        an object that blocks itself never ends. Cycles through more than 256 objects are not looked for.",
+    explanation: "The members of a cycle keep each other alive after their real owner is deleted. If a reference in \
+        the cycle has blockOwnerDeletion, a foreground delete may never end. usher finds cycles of up to 256 \
+        objects.",
 };
 
 pub(super) const RULES: &[&Rule] = &[&MISSING, &OTHER_NAMESPACE, &STALE_UID, &SCOPE, &UNSERVED, &CYCLE];

@@ -19,9 +19,10 @@ pub(crate) static PERMISSION: Rule = Rule {
     id: "owner-permission",
     authority: Authority::Added(Level::Ignore),
     summary: "A user changes owner references, or sets blockOwnerDeletion, without the right to.",
-    explanation: "Changing references can get an object deleted, so on UPDATE it needs delete on that object. A new \
-        blocking reference can stall its owner's deletion, so it needs update on the owner's finalizers \
-        subresource. Offline the RBAC objects of the snapshot answer; in a cluster a SubjectAccessReview does.",
+    explanation: "Changing owner references can get an object deleted, so it needs the right to delete that object. \
+        Setting blockOwnerDeletion can stall the owner's deletion, so it needs the right to update the owner's \
+        finalizers subresource. In a cluster usher asks by a SubjectAccessReview. Otherwise it reads the RBAC objects \
+        in the snapshot.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&PERMISSION], run: Run::Object(check) };

@@ -26,19 +26,19 @@ use crate::text::listed;
 pub(crate) static PROTECTED: Rule = Rule {
     id: "delete-protected",
     authority: Authority::Added(Level::Warn),
-    summary: "A delete would take a protected object, directly or by its cascade.",
-    explanation: "protect in a Policy names the objects. The delete of one is refused, also when the collector asks, \
-        and so is the delete of an owner, Namespace or CustomResourceDefinition that would reach one. Delete an \
-        owner with --cascade=orphan, or take the object out of the selector first. An eviction is not a delete, \
-        and whoever can remove the label can remove the protection.",
+    summary: "A delete would remove a protected object, directly or by cascading.",
+    explanation: "protect in a Policy names the objects. usher refuses to delete one, even for the garbage collector. \
+        It also refuses to delete an owner, Namespace or CustomResourceDefinition if that would delete a protected \
+        object. Delete the owner with --cascade=orphan, or first take the object out of the selector. Evictions are \
+        not covered, and whoever can remove the label can remove the protection.",
 };
 
 pub(super) static UNWATCHED: Rule = Rule {
     id: "protect-owner-kind",
     authority: Authority::Added(Level::Warn),
     summary: "A protected object has an owner whose kind is not in ownerKinds.",
-    explanation: "The webhook sees the deletes of ownerKinds only. Such an owner can be deleted; the object then stays, \
-        with a dangling reference, because the collector's own delete is refused. Add the kind.",
+    explanation: "usher sees the deletes of ownerKinds only, so an owner of another kind can be deleted. The \
+        protected object then stays, but its owner reference leads to nothing. Add the kind to ownerKinds.",
 };
 
 pub(crate) static DELETE_STEP: Step = Step { rules: &[&PROTECTED], run: Run::Object(check_delete) };

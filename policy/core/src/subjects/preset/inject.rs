@@ -15,19 +15,19 @@ static CONFLICT: Rule = Rule {
     id: "preset-conflict",
     authority: Authority::Added(Level::Warn),
     summary: "A preset conflicts with the pod or with another preset, so none is applied.",
-    explanation: "Two values for one place are a conflict, and so is a value that would make the API server refuse \
-        the pod. Entries of env, envFrom, volumes and volumeMounts conflict if they share a name, a mount path or a \
-        source, and differ in anything else. As in Kubernetes 1.19 the pod is then admitted with nothing from any \
-        preset, except those with onConflict: keep. Make the values equal, or opt the pod out of that preset.",
+    explanation: "Different values for one field are a conflict, and so is a value that would make the pod invalid. \
+        Two entries of env, envFrom, volumes or volumeMounts conflict if they have the same name, mount path or \
+        source, but are not equal. As in Kubernetes 1.19, the pod is then admitted without its presets. Only presets \
+        with onConflict: keep still apply. Make the values equal, or opt the pod out of that preset.",
 };
 
 static UNDECIDED: Rule = Rule {
     id: "preset-undecided",
     authority: Authority::Fixed,
     summary: "The labels that decide whether a ClusterPodPreset applies could not be read.",
-    explanation: "A pod that started without its proxy or CA would fail in ways that are hard to trace, so in a \
-        cluster it is refused and its controller retries. Offline this is an `unchecked` warning, and the preset is \
-        left out.",
+    explanation: "usher needs a namespace's labels to match a namespaceSelector. In a cluster it refuses the pod \
+        until it can read them, and the pod's controller retries. This is safer than a pod that starts without its \
+        proxy or CA. On manifests, usher gives an `unchecked` warning and leaves the preset out.",
 };
 
 static TOO_LARGE: Rule = Rule {

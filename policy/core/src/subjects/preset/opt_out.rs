@@ -16,7 +16,7 @@ pub(super) const OF_KUBEFLOW: &str = "poddefault.admission.kubeflow.org/exclude"
 static NEAR_MISS: Rule = Rule {
     id: "preset-opt-out",
     authority: Authority::Added(Level::Warn),
-    summary: "Something looks like the preset opt-out, but is not it.",
+    summary: "A pod tries to opt out of presets in a way that has no effect.",
     explanation: "Only the annotation podpreset.admission.kubernetes.io/exclude with exactly the value \"true\", on \
         the pod or its template, opts out. \"True\", a label, an annotation on the workload and the draft names \
         opt-out and PodPresetOptOut do nothing. The annotation usher.dev/exclude-presets opts out of the presets that \

@@ -18,9 +18,9 @@ static REQUIRED: Rule = Rule {
     id: "preset-required",
     authority: Authority::Added(Level::Warn),
     summary: "A pod goes without a ClusterPodPreset that a Policy requires.",
-    explanation: "A pod that a preset under requiredPresets selects must end up with all of it. It may not opt out \
-        of that preset or have other values, even where the preset says onConflict: keep. A name that no \
-        ClusterPodPreset has is only a warning, since it selects no pod.",
+    explanation: "If a preset under requiredPresets selects a pod, the pod must get all of the preset's values. It \
+        may not opt out or have other values, even if the preset says onConflict: keep. A name under requiredPresets \
+        that matches no ClusterPodPreset draws only a warning.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&REQUIRED], run: Run::NewPod(check) };

@@ -15,9 +15,9 @@ pub(super) static SELF_CONFLICT: Rule = Rule {
     id: "preset-self-conflict",
     authority: Authority::Added(Level::Warn),
     summary: "A preset conflicts with itself, so it can never apply in full.",
-    explanation: "It gives one place two values, mounts one volume twice in volumeMounts, or has values that the API \
-        server refuses together, such as a request above its limit. As in Kubernetes 1.19 it is loaded, and then keeps \
-        other presets from every pod that it selects. To mount a volume twice, use container.volumeMounts.",
+    explanation: "It gives one field two values, mounts one volume twice in volumeMounts, or has values that the API \
+        server refuses together, such as a request above its limit. As in Kubernetes 1.19, it is still loaded, and \
+        every pod that it selects then has a preset-conflict. To mount a volume twice, use container.volumeMounts.",
 };
 
 /// Applies a valid preset to a pod that says nothing.

@@ -24,10 +24,10 @@ static INVALID: Rule = Rule {
     id: "preset-invalid",
     authority: Authority::Fixed,
     summary: "A PodPreset, ClusterPodPreset or PodDefault is not valid.",
-    explanation: "A preset needs something to add, and all of that must be valid in a pod. Its volumeMounts may mount \
-        only its own volumes. One with pod, container, containerSelector or onConflict is read strictly, so an \
-        unknown field is an error. Its name has to fit into the annotation that it leaves: 53 characters for a \
-        PodPreset, 63 for a ClusterPodPreset. An invalid preset is not loaded.",
+    explanation: "A preset must add something, and all that it adds must be valid in a pod. Its volumeMounts may \
+        mount only its own volumes. If it uses pod, container, containerSelector or onConflict, an unknown field is \
+        an error. Its name becomes part of an annotation key, so it may have at most 53 characters, or 63 for a \
+        ClusterPodPreset. An invalid preset is not loaded.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&INVALID, &self_conflict::SELF_CONFLICT], run: Run::Object(review) };

@@ -22,9 +22,9 @@ pub(super) static DEPRECATED: Rule = Rule {
     id: "priority-class-deprecated",
     authority: Authority::Added(Level::Warn),
     summary: "A new pod uses a class annotated usher.dev/deprecated.",
-    explanation: "The annotation retires a class without breaking what runs: new pods are refused once a Policy has \
-        a priority section, while existing pods and unchanged templates stay updatable. Its value is shown to \
-        the user, so let it name the successor. The value \"false\" switches it off.",
+    explanation: "The annotation retires a class without breaking running pods. If a Policy has a priority section, \
+        new pods of the class are refused. Existing pods and workloads can still be updated. The annotation's value \
+        is shown to the user, so name the class to use instead. The value \"false\" switches it off.",
 };
 
 static STALE: Rule = Rule {

@@ -11,9 +11,10 @@ static EXCEEDED: Rule = Rule {
     id: "priority-quota",
     authority: Authority::Stock,
     summary: "A ResourceQuota with a PriorityClass scope has no room for the pod.",
-    explanation: "Every quota whose scopes match must have room for one more such pod, by its status, and each \
-        container must state the cpu and memory that the quota counts. Other quotas are under resource-quota, \
-        and each pod is weighed alone. The server checks Pods only, so on a template this is a warning.",
+    explanation: "Every quota whose scopes match must have room for the pod, going by the quota's status. If the \
+        quota counts cpu or memory, each container must state them. usher checks each pod alone, and does not add \
+        pods up. The API server checks Pods only, so on a template usher warns. For other quotas, see \
+        resource-quota.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&EXCEEDED], run: Run::NewPod(check) };

@@ -18,9 +18,9 @@ pub(crate) static UNKNOWN: Rule = Rule {
     id: "priority-class-unknown",
     authority: Authority::Stock,
     summary: "A pod names a PriorityClass that does not exist.",
-    explanation: "The API server refuses such a Pod. It accepts the template, whose controller then fails to make \
-        any pod, so there this is a warning. Offline, the classes count as known once the bundle or the cluster \
-        files hold one, or with --complete.",
+    explanation: "The API server refuses such a Pod. It accepts such a template, but the controller then fails to \
+        create pods, so on a template usher warns. Without a cluster, usher reports this only if the bundle or the \
+        cluster files hold a PriorityClass, or with --complete.",
 };
 
 static MISMATCH: Rule = Rule {
@@ -35,7 +35,7 @@ static IMMUTABLE: Rule = Rule {
     id: "priority-immutable",
     authority: Authority::Stock,
     summary: "An update changes a pod's class, priority or preemptionPolicy.",
-    explanation: "The three are latched when the pod is created. Replace the pod to change them.",
+    explanation: "All three are fixed when the pod is created. Replace the pod to change them.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&UNKNOWN, &MISMATCH, &IMMUTABLE], run: Run::Pod(resolve) };

@@ -15,11 +15,10 @@ static EXCEEDED: Rule = Rule {
     id: "resource-quota",
     authority: Authority::Stock,
     summary: "A ResourceQuota has no room for a pod, a claim or another new object.",
-    explanation: "Every quota whose scopes match must have room for one more such object, by its status, and each \
-        container must state the cpu and memory that the quota counts, unless a LimitRange does. Each object is \
-        weighed alone, and one that exists already is not weighed again. Only the quotas that usher is given are \
-        applied; those with a PriorityClass scope are under priority-quota. The server weighs a workload's pods as \
-        they are made, so on a template this is a warning.",
+    explanation: "Every quota whose scopes match must have room for the object, going by the quota's status. If the \
+        quota counts cpu or memory, each container must state them, or get them from a LimitRange. usher checks each \
+        new object alone, against the quotas that it is given. The API server checks a workload's pods when they are \
+        created, so on a template usher warns. For quotas with a PriorityClass scope, see priority-quota.",
 };
 
 pub(super) static POD_CHECK: Step = Step { rules: &[&EXCEEDED], run: Run::NewPod(check_pod) };

@@ -16,7 +16,7 @@ static LABEL_INVALID: Rule = Rule {
     authority: Authority::Stock,
     summary: "A label of a pod or template has a bad key or value.",
     explanation: "A key is a name of up to 63 characters after an optional DNS prefix. A value has up to 63 \
-        characters and a letter or digit at both ends, so no label can hold a negative number.",
+        characters and a letter or digit at both ends, so it cannot be a negative number.",
 };
 
 pub(crate) static CHECKS: &[&Step] = &[

@@ -13,19 +13,19 @@ use crate::text::digest;
 pub(crate) static OUT_OF_RANGE: Rule = Rule {
     id: "numeric-label",
     authority: Authority::Added(Level::Warn),
-    summary: "A pod has an integer in a numeric label that lowered terms would miss.",
-    explanation: "A lowered term covers 0 to the declared max. With a max of up to 1000 it lists the values as \
-        text, so it also misses leading zeros, as in 007. A value that is no integer matches neither Gt nor Lt, and \
-        may stay.",
+    summary: "A pod's numeric label has an integer that Gt and Lt would miss.",
+    explanation: "Gt and Lt cover 0 to the label's max in the Policy. With a max of up to 1000, usher lists the \
+        values as text, so they also miss a number with leading zeros, such as 007. A value that is not an integer is \
+        allowed, and matches neither Gt nor Lt.",
 };
 
 static UNDERIVED: Rule = Rule {
     id: "numeric-prefix-labels",
     authority: Authority::Added(Level::Warn),
     summary: "A running pod lacks the prefix labels of its numeric label, or has wrong ones.",
-    explanation: "With a max above 1000, lowered terms select on labels that usher derives at admission. A pod \
-        from before the declaration has none, and those terms miss it. Replace the pod, or change any of its labels \
-        or annotations through the webhook.",
+    explanation: "With a max above 1000, usher adds prefix labels to each pod, and Gt and Lt select on them. A pod \
+        that is older than the Policy's entry has none, so Gt and Lt miss it. Replace the pod, or change any of its \
+        labels or annotations so that usher sees it again.",
 };
 
 pub(crate) static DERIVE_STEP: Step = Step { rules: &[], run: Run::Pod(derive) };

@@ -15,16 +15,18 @@ static UNDECLARED: Rule = Rule {
     id: "numeric-undeclared",
     authority: Authority::Fixed,
     summary: "A pod affinity term compares a label that no Policy declares numeric.",
-    explanation: "Kubernetes refuses Gt and Lt in pod affinity. usher lowers them to operators that the scheduler \
-        has, but only for a key under numericLabels, since it must also watch the values that pods give that key.",
+    explanation: "Kubernetes refuses Gt and Lt in pod affinity, so usher rewrites them into operators that the \
+        scheduler has. It does so only for a key under numericLabels, because it must also check the values that pods \
+        give to that key.",
 };
 
 static BAD_BOUND: Rule = Rule {
     id: "numeric-bound",
     authority: Authority::Fixed,
-    summary: "A Gt or Lt in pod affinity cannot be lowered.",
-    explanation: "The bound is exactly one base-10 integer of 64 bits, in quotes. It may be negative. The terms of \
-        one pod may lower to at most 100,000 values in all, which is about as much as the API server stores.",
+    summary: "A Gt or Lt in pod affinity has a value that usher cannot use.",
+    explanation: "Give exactly one 64-bit integer in base 10, in quotes. It may be negative. usher rewrites Gt and Lt \
+        into lists of values, and the lists of one pod may hold 100,000 values in all. That is about as much as the \
+        API server stores.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&UNDECLARED, &BAD_BOUND], run: Run::Pod(lower) };
@@ -73,7 +75,7 @@ fn lower<'a>(review: &Review<'a>, pod: Pod<'a>) {
         let current = Expression::read_all(term.expressions());
         let rewritten = rewrite(review, pod, term, &current, &record, &before, &budget);
         if budget.is_overdrawn() {
-            let message = format!("the terms lower to more than {MAX_VALUES} values");
+            let message = format!("Gt and Lt would expand to more than {MAX_VALUES} values");
             return review.report.add(&BAD_BOUND, term.json.path(), message, "use fewer terms, or a max above 1000");
         }
         let Some(Rewritten { expressions: wanted, entry }) = rewritten else { continue };

@@ -15,10 +15,10 @@ use crate::kubernetes::pod::Pod;
 static STALE: Rule = Rule {
     id: "numeric-stale",
     authority: Authority::Added(Level::Warn),
-    summary: "A pod's term was lowered under an older declaration, or a Policy change will make it so.",
-    explanation: "A pod's affinity is immutable, so running pods keep the terms they were created with and may miss \
-        pods admitted under a new max. New pods are lowered afresh, even from old templates. After a change, run \
-        `usher check --live` and replace the pods that it lists.",
+    summary: "A pod's Gt or Lt was rewritten for another max than the Policy has or will have.",
+    explanation: "A pod's affinity is immutable. Running pods keep the terms that they were created with, and can \
+        miss pods whose label is above the old max. New pods get the new max, even from old templates. After a \
+        change, run `usher check --live` and replace the pods that it lists.",
 };
 
 pub(crate) static POD_STEP: Step = Step { rules: &[&STALE], run: Run::Pod(check_running) };
