@@ -28,3 +28,4 @@
 - {"apiGroups":["trainer.kubeflow.org"],"resources":["trainingruntimes"],"verbs":["get","list"]}
 - {"apiGroups":["usher.dev"],"resources":["clusterpodpresets","policies"],"verbs":["get","list"]}
 - {"apiGroups":[""],"resourceNames":["usher-bundle"],"resources":["configmaps"],"verbs":["get"]}
+- {"apiGroups":["admissionregistration.k8s.io"],"resources":["validatingwebhookconfigurations"],"verbs":["list"]}
