@@ -71,7 +71,13 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
 #[test]
 fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     let (webhook, plane) = installed(&[]);
-    plane.sh("usher explain -n shop --live").exits(0).says("it runs outside the cluster, at https://127.0.0.1:");
+    // A Deployment that is left from an earlier install must not hide the server that is called.
+    plane.sh("kubectl -n kube-system create deployment usher --image=usher").exits(0);
+    plane.sh("kubectl -n kube-system label deployment usher app.kubernetes.io/name=usher").exits(0);
+    plane
+        .sh("usher explain -n shop --live")
+        .exits(0)
+        .says("the webhook runs outside the cluster, at https://127.0.0.1:");
     let calm = merged(class("calm", 7), json!({"preemptionPolicy": "Never"}));
     let old_file = within(
         "shop",

@@ -12,6 +12,8 @@ use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counte
 const MAX_ROWS: usize = 100;
 const MAX_DIFFS: usize = 10;
 
+const PATCH_CHANGES: &str = "the patch changes";
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
     Text,
@@ -88,11 +90,14 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     let patched = changes.iter().filter(|change| change.pods.is_some()).count();
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
-        count => format!(
-            "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to allow, \
-                {patched} with another patch",
-            counted(workloads, "workload")
-        ),
+        count => {
+            let patches = if patched > 0 { format!(". The patch changes for {patched}") } else { String::new() };
+            format!(
+                "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to \
+                    allow{patches}",
+                counted(workloads, "workload")
+            )
+        }
     };
     match format {
         Format::Text => text(&changes, &summary),
@@ -137,8 +142,7 @@ fn text(changes: &[&Change], summary: &str) -> Result<()> {
     let mut printer = Printer::stdout();
     for change in changes {
         let style = [ERROR, WARNING, GOOD][change.after as usize];
-        let what =
-            listed(change.rules.iter().map(String::as_str).chain(change.pods.iter().map(|_| "another patch")), 8);
+        let what = listed(change.rules.iter().map(String::as_str).chain(change.pods.iter().map(|_| PATCH_CHANGES)), 8);
         printer.line(format_args!(
             "{style}{:13}{style:#}  {}: {}",
             change.verdicts(),
@@ -152,7 +156,7 @@ fn text(changes: &[&Change], summary: &str) -> Result<()> {
             .for_each(|found| printer.line(format_args!("{:15}{}", "", Escaped(found.advice()))));
     }
     for (diff, names) in diffs(changes)? {
-        printer.line(format_args!("\n{BOLD}The pods of {}:{BOLD:#}", Escaped(listed(names, 3))));
+        printer.line(format_args!("\n{BOLD}How the patch changes for {}:{BOLD:#}", Escaped(listed(names, 3))));
         diff.lines().for_each(|line| super::text::diff_line(&mut printer, line));
     }
     printer.line(format_args!("{}{BOLD}{summary}{BOLD:#}", if changes.is_empty() { "" } else { "\n" }));
@@ -183,7 +187,7 @@ fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
             .cloned()
             .chain(change.findings.first().map(|found| found.message.clone()))
             .map(|text| markdown_text(&text));
-        let why: Vec<_> = reasons.chain(change.pods.iter().map(|_| "another patch".into())).collect();
+        let why: Vec<_> = reasons.chain(change.pods.iter().map(|_| PATCH_CHANGES.into())).collect();
         lines.push(format!(
             "| {} | {} | {} | {} |",
             markdown_text(&change.name()),
@@ -198,7 +202,10 @@ fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
         // Longer than any run of backticks inside.
         let fence = "`".repeat(diff.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
         let diff: String = diff.lines().map(|line| format!("{}\n", Escaped(line))).collect();
-        lines.push(format!("\nThe pods of {}:\n\n{fence}diff\n{diff}{fence}", markdown_text(&listed(names, 3))));
+        lines.push(format!(
+            "\nHow the patch changes for {}:\n\n{fence}diff\n{diff}{fence}",
+            markdown_text(&listed(names, 3))
+        ));
     }
     lines.extend((diffs.len() > MAX_DIFFS).then(|| format!("\nAnd {} more diffs.", diffs.len() - MAX_DIFFS)));
     terminal::to_stdout(|out| writeln!(out, "{}", lines.join("\n")))

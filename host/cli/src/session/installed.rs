@@ -14,12 +14,14 @@ use crate::terminal::{Printer, WARNING};
 /// Fails if an usher may be running whose settings cannot be read.
 fn find_installation(live: &Live) -> Result<Option<Installed>> {
     let list = |collection| live.executor.block_on(live.cluster.list_whole(&collection, Installed::SELECTOR));
-    if let Some(deployment) = list(Installed::collection())?.first() {
-        return Ok(Some(Installed::read(deployment)));
+    // These come first: a Deployment may be left from an earlier install, and no longer be called.
+    let registrations = list(Installed::registrations());
+    if let Some(url) = registrations.iter().flatten().find_map(Installed::outside_url) {
+        bail!("the webhook runs outside the cluster, at {url}");
     }
-    match list(Installed::registrations())?.iter().find_map(Installed::outside_url) {
-        Some(url) => bail!("it runs outside the cluster, at {url}"),
-        None => Ok(None),
+    match list(Installed::collection())?.first() {
+        Some(deployment) => Ok(Some(Installed::read(deployment))),
+        None => Ok(registrations.map(|_| None)?),
     }
 }
 
@@ -31,9 +33,8 @@ impl Session {
             Ok(Some(installed)) => installed,
             Err(doubt) if !has_bundle => {
                 let mut printer = Printer::stderr();
-                let message = format!(
-                    "cannot tell whether usher runs with a bundle: {doubt}; if it does, give that with --bundle"
-                );
+                let message =
+                    format!("cannot read the webhook's bundle: {doubt}; if it has a bundle, pass it with --bundle");
                 printer.headline(WARNING, "warning", &message);
                 return printer.finish();
             }
