@@ -35,6 +35,7 @@ function save() {
 
 function update() {
   clearTimeout(pause);
+  pause = undefined;
   const work = save();
   for (const box of editors.keys()) byId(`${box}-box`).hidden = !BOXES[work.task].includes(box);
   for (const label of document.querySelectorAll("label")) {
@@ -67,6 +68,8 @@ function showWork(work) {
 
 /** @param {Answer} answer */
 function showAnswer(answer) {
+  // The text has changed since, so the answer's line numbers may be wrong.
+  if (pause !== undefined) return;
   Object.assign(byId("summary"), { className: answer.tone, textContent: answer.summary });
   byId("answer").replaceChildren(...answerView(answer, (box, line) => editors.get(box)?.goTo(line)));
   byId("answer").ariaBusy = "false";
