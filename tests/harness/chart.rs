@@ -166,6 +166,14 @@ fn wrong_values_and_flags_are_refused() {
 }
 
 #[test]
+fn a_mode_for_an_outside_server_says_where_it_belongs() {
+    for mode in ["--audit", "--report-only"] {
+        let manifests = format!("usher manifests --url https://usher.example {mode}");
+        Scratch::new().sh(&manifests).exits(0).says(&format!("start `usher serve` with {mode} too"));
+    }
+}
+
+#[test]
 fn two_runs_print_the_same_bytes_and_no_key() {
     let [first, second] = [(); 2].map(|()| Scratch::new().sh("usher manifests"));
     assert_eq!(first.stdout, second.stdout);

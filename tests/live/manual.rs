@@ -168,5 +168,7 @@ fn live_commands_follow_the_installation(plane: &ControlPlane) {
     let gated = pod(json!({"spec": {"schedulingGates": [{"name": "example.com/wait"}]}}));
     plane.create(&within("default", gated));
     plane.sh("usher place pod/web --live").exits(1).says("waits, although it fits");
-    plane.sh("usher place deploy/web --live").exits(2).says("only pod/NAME");
+    for other in ["deploy/web", "web"] {
+        plane.sh(&format!("usher place {other} --live")).exits(2).says("only pod/NAME");
+    }
 }

@@ -117,10 +117,12 @@ fn explain_presets(path: &std::path::Path, format: output::Format, shared: &Shar
 
 fn enforcement(rule: &RuleInfo) -> String {
     match (rule.stock, rule.configurable) {
-        (true, _) => "Kubernetes' own rule. It always denies. The webhook leaves it to the API server.".into(),
+        (true, _) => {
+            "Kubernetes' own rule, so no Policy can change its level. In a cluster the API server enforces it.".into()
+        }
         (false, false) => "It always denies.".into(),
         (false, true) => format!(
-            "Added by usher. Its default level is {}, or deny if your Policy sets a field that this rule enforces.",
+            "Added by usher. Without a Policy its level is {}. A Policy's `rules` can set any level.",
             level(rule)
         ),
     }

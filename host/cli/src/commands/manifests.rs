@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// What every webhook does when usher is down [default: fail if it mutates or can deny, else ignore]
+    /// The failurePolicy of all webhooks [default: fail for a webhook that mutates or can deny, else ignore]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
     /// Patch, but only report denials
@@ -100,6 +100,11 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
 
     let mut printer = Printer::stderr();
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
+    if installation.url.is_some() && (arguments.audit || arguments.report_only) {
+        let flag = if arguments.audit { "--audit" } else { "--report-only" };
+        let warning = format!("start `usher serve` with {flag} too, or the server at --url will still deny");
+        printer.headline(WARNING, "warning", &warning);
+    }
     printer.finish()?;
     arguments.output.print(objects)?;
     Ok(Exit::Done)

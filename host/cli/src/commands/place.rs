@@ -103,9 +103,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     Ok(if inputs.has_errors() { Exit::Trouble } else { Exit::refused_if(answer.workloads.iter().any(is_short)) })
 }
 
-/// As `deploy/web` does.
+/// As `web` and `deploy/web` do.
 fn looks_like_an_object(path: &std::path::Path) -> bool {
-    path.components().count() == 2 && path.extension().is_none() && !path.exists()
+    path.components().count() <= 2 && path.as_os_str() != "-" && path.extension().is_none() && !path.exists()
 }
 
 /// `pod/NAME`, unless that is a file or is named like one.

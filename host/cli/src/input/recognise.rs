@@ -26,8 +26,9 @@ pub(super) fn skipped_by_name(file: &Path, purpose: Purpose) -> Option<Problem> 
     } else if name == CHART_FILE {
         if purpose.is_for_checking() && renders_on_its_own(file) {
             let command = format!("helm template {} | usher check -", folder_as_argument(file));
-            let message =
-                format!("the chart's objects are not checked, as usher renders no templates; run `{command}`");
+            let message = format!(
+                "the chart's objects are not checked, as usher renders no templates; run `{command}` with your usual flags"
+            );
             return Some(Problem::unread(file.display(), None, message));
         }
         "it describes a Helm chart"

@@ -87,14 +87,18 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     changes.sort_by_key(|change| (change.before == change.after, change.after));
     let turning = |outcome| changes.iter().filter(|change| change.after == outcome && change.before != outcome).count();
     let (denied, warned, allowed) = (turning(Outcome::Deny), turning(Outcome::Warn), turning(Outcome::Allow));
-    let patched = changes.iter().filter(|change| change.pods.is_some()).count();
+    let same_verdict = changes.len() - denied - warned - allowed;
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
-            let patches = if patched > 0 { format!(". The patch changes for {patched}") } else { String::new() };
+            let rest = if same_verdict > 0 {
+                format!(", {same_verdict} only in their patch or findings")
+            } else {
+                String::new()
+            };
             format!(
                 "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to \
-                    allow{patches}",
+                    allow{rest}",
                 counted(workloads, "workload")
             )
         }

@@ -14,7 +14,7 @@ pub(crate) struct SharedFlags {
     /// A file or folder of objects that exist in the cluster, such as a snapshot (repeatable)
     #[arg(long, value_name = "PATH", global = true)]
     pub(crate) cluster: Vec<PathBuf>,
-    /// Take the files for the whole cluster, so that any other object counts as not existing
+    /// Assume that no object exists except those in the files
     #[arg(long, global = true)]
     pub(crate) complete: bool,
     /// Read the cluster that kubectl would talk to

@@ -23,7 +23,7 @@ pub(crate) struct RegistrationFlags {
     #[arg(long, value_name = "SECONDS", requires = "register", conflicts_with = "tls_cert")]
     #[arg(value_parser = clap::value_parser!(u64).range(10..=3650 * DAY))]
     certificate_lifetime: Option<u64>,
-    /// What every webhook does when usher is down [default: fail if it mutates or can deny, else ignore]
+    /// The failurePolicy of all webhooks [default: fail for a webhook that mutates or can deny, else ignore]
     #[arg(long, value_name = "POLICY", ignore_case = true, requires = "register")]
     failure_policy: Option<OnFailure>,
 }

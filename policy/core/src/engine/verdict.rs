@@ -16,9 +16,9 @@ pub(crate) static UNCHECKED: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A rule needs an object that usher was not given.",
     explanation: "An object that usher has not seen may still exist. Give usher the missing objects with --bundle, \
-        --cluster or --live, or say with --complete that the files are the whole cluster. The webhook never reports \
-        this rule. If it cannot check a rule at deny, it refuses the request under that rule's id; it skips a rule at \
-        warn.",
+        --cluster or --live, or say with --complete that the files are the whole cluster. Only commands report this \
+        rule. When the webhook lacks an object, it skips a rule that is at warn, and refuses the request for a rule \
+        that is at deny.",
 };
 
 pub(crate) static EXPIRING: Rule = Rule {
@@ -92,9 +92,13 @@ pub(super) fn of(
 
 fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: Remark<'_>) {
     let (rule, path) = (violation.rule.id, violation.path.clone());
+    let advice;
     let (exemption, state, help) = match remark {
         Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
-        Remark::EndsSoon(exemption) if level == Level::Ignore => (exemption, "expires at", &*violation.help),
+        Remark::EndsSoon(exemption) if level == Level::Ignore => {
+            advice = format!("correct the object before then: {}", violation.help);
+            (exemption, "expires at", &*advice)
+        }
         Remark::Expired(exemption) if level != Level::Ignore => {
             (exemption, "expired at", "correct the object, or have the exemption extended")
         }
@@ -106,7 +110,7 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
         _ => return,
     };
     let Some(end) = exemption.expires else { return };
-    let message = format!("the exemption {:?} from {rule} {state} {end}", exemption.reason);
+    let message = format!("the exemption from {rule} {state} {end} (its reason: {:?})", exemption.reason);
     review.report.push(Violation::new(&EXPIRING, path, message, help).advisory());
 }
 

@@ -139,7 +139,7 @@ impl<'a> Review<'a> {
             }
             Unknown::NotLoaded => (
                 "it is in neither the bundle nor the cluster files",
-                "pass its manifest with -b or --cluster, or use --live; with --complete, a missing object does not exist",
+                "pass its manifest with -b or --cluster, or use --live; if it does not exist, pass --complete",
             ),
         };
         // It names no rule, so that all the rules that miss one fact say the same.

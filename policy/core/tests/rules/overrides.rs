@@ -1,7 +1,7 @@
 //! Overrides, exemptions that select namespaces or expire, and what an audit makes of them.
 
 use serde_json::{Value, json};
-use usher_core::{Knowledge, Level, Origin};
+use usher_core::{Engine, Knowledge, Level, Origin};
 
 use crate::fixtures::*;
 use crate::recorded::bytes;
@@ -116,6 +116,25 @@ fn what_is_in_force_names_the_policy() {
     let rule = in_force.rules.iter().find(|rule| rule.id == "priority-not-allowed").unwrap();
     assert_eq!((rule.level, rule.policy.is_some()), (Level::Warn, true));
     assert_eq!((in_force.classes, in_force.default_class), (Some(vec!["high".into()]), Some("high".into())));
+}
+
+#[test]
+fn a_rule_that_a_field_turns_to_deny_says_so_first() {
+    let every_field = json!({
+        "priority": {
+            "namespaces": [{"names": ["shop"], "allowed": ["high"], "default": "high"}],
+            "qos": [{"classes": ["high"], "allowed": ["Guaranteed"]}],
+        },
+        "numericLabels": [{"key": "tier"}],
+        "cloudstack": {"version": "4.18.1"},
+        "protect": [{"kinds": ["PersistentVolumeClaim"], "selector": {}}],
+        "requiredPresets": ["pool"],
+    });
+    let in_force = under(&[policy(every_field)]).engine.in_force("shop", true).unwrap();
+    for rule in Engine::rules().iter().filter(|rule| rule.configurable) {
+        let denies = in_force.rules.iter().any(|found| found.id == rule.id && found.level == Level::Deny);
+        assert_eq!(rule.explanation.starts_with("This rule denies as soon as"), denies, "{}", rule.id);
+    }
 }
 
 fn proxy(value: &str) -> Value {

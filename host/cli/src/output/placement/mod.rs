@@ -50,7 +50,8 @@ impl Report<'_> {
             ([], _) => (WARNING, why_no_pods.clone().unwrap_or("it makes no pod".into())),
             (_, Some(Capacity { running, more, is_exhausted })) => {
                 let at_least = if *is_exhausted { "" } else { "at least " };
-                (style(*more > 0), format!("{at_least}{more} more fit, beside the {running} that it has"))
+                let now = if *running > 0 { format!(", in addition to the {running} running") } else { String::new() };
+                (style(*more > 0), format!("{at_least}{more} more fit{now}"))
             }
             ([only], _) => (style(others.is_empty()), self.verdict(only)),
             _ => (style(others.is_empty()), format!("{} of {} fit", fitting.len(), pods.len())),

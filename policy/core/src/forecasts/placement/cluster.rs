@@ -93,7 +93,8 @@ impl Cluster {
     pub(crate) fn new(objects: &Objects) -> Result<Self, Failure> {
         let count = objects.of_kind("", "Node").count();
         if count == 0 {
-            let message = "the cluster has no Node objects, so no pod fits; usher reads nodes from --cluster or --live";
+            let message =
+                "the cluster has no Node objects, so no pod fits; if you used --cluster, add the nodes to its files";
             return Err(Failure::new(FailureCode::InvalidCluster, message));
         }
         let mut cluster = Self { budgets: Budgets::new(objects), quotas: Quotas::new(objects), ..Self::default() };

@@ -57,7 +57,7 @@ pub(super) fn added_rule(
     match known_rules.iter().copied().find(|rule| rule.id == id) {
         Some(rule) if rule.is_added() => return Some(rule),
         Some(_) => {
-            let message = format!("{id} reports what cannot be stored or cannot work, so no Policy can change it");
+            let message = format!("the level of {id} is fixed, so no Policy can change it");
             report.add(at.path(), message, "remove the entry");
         }
         None => {

@@ -19,25 +19,26 @@ static INVALID: Rule = Rule {
     id: "cloudstack-affinity",
     authority: Authority::Added(Level::Warn),
     summary: "A CloudStack machine or affinity group has a bad mode or type, or both a mode and group IDs.",
-    explanation: "The modes no, pro, anti, soft-pro and soft-anti stand for no group, host affinity, host \
-        anti-affinity, non-strict host affinity and non-strict host anti-affinity. The provider admits `Anti` and any \
-        group type, and fails only when it reconciles. Given both a mode and IDs it ignores the mode.",
+    explanation: "This rule denies as soon as a Policy sets `cloudstack`. The modes no, pro, anti, soft-pro and \
+        soft-anti stand for no group, host affinity, host anti-affinity, non-strict host affinity and non-strict host \
+        anti-affinity. The provider admits `Anti` and any group type, and fails only when it reconciles. Given both a \
+        mode and IDs it ignores the mode.",
 };
 
 static IMMUTABLE: Rule = Rule {
     id: "cloudstack-immutable",
     authority: Authority::Added(Level::Warn),
     summary: "An update changes the affinity mode or the group IDs of a CloudStack machine.",
-    explanation: "A machine joins its groups when it is deployed. Create a new machine template, and point the \
-        MachineDeployment or control plane at it.",
+    explanation: "This rule denies as soon as a Policy sets `cloudstack`. A machine joins its groups when it is \
+        deployed. Create a new machine template, and point the MachineDeployment or control plane at it.",
 };
 
 static TOO_OLD: Rule = Rule {
     id: "cloudstack-version",
     authority: Authority::Added(Level::Warn),
     summary: "A soft mode or non-strict group is asked of a CloudStack before 4.18.1.",
-    explanation: "cloudstack.version in the Policy says what runs. An older one has no non-strict groups, and the \
-        machine would fail later, in the controller.",
+    explanation: "This rule denies as soon as a Policy sets `cloudstack`. cloudstack.version says which CloudStack you \
+        run. Older versions have no non-strict groups, and the machine would fail later, in the controller.",
 };
 
 static UNSUPPORTED: Rule = Rule {

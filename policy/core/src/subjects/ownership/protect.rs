@@ -27,10 +27,11 @@ pub(crate) static PROTECTED: Rule = Rule {
     id: "delete-protected",
     authority: Authority::Added(Level::Warn),
     summary: "A delete would remove a protected object, directly or by cascading.",
-    explanation: "protect in a Policy names the objects. usher refuses to delete one, even for the garbage collector. \
-        It also refuses to delete an owner, Namespace or CustomResourceDefinition if that would delete a protected \
-        object. Delete the owner with --cascade=orphan, or first take the object out of the selector. Evictions are \
-        not covered, and whoever can remove the label can remove the protection.",
+    explanation: "This rule denies as soon as a Policy sets `protect`. usher then refuses to delete the objects that \
+        it selects, even for the garbage collector. It also refuses to delete an owner, Namespace or \
+        CustomResourceDefinition if that would delete a protected object. Delete the owner with --cascade=orphan, or \
+        first take the object out of the selector. Evictions are not covered, and whoever can remove the label can \
+        remove the protection.",
 };
 
 pub(super) static UNWATCHED: Rule = Rule {

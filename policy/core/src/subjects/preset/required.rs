@@ -18,9 +18,10 @@ static REQUIRED: Rule = Rule {
     id: "preset-required",
     authority: Authority::Added(Level::Warn),
     summary: "A pod goes without a ClusterPodPreset that a Policy requires.",
-    explanation: "If a preset under requiredPresets selects a pod, the pod must get all of the preset's values. It \
-        may not opt out or have other values, even if the preset says onConflict: keep. A name under requiredPresets \
-        that matches no ClusterPodPreset draws only a warning.",
+    explanation: "This rule denies as soon as a Policy sets `requiredPresets`. If a preset under requiredPresets \
+        selects a pod, the pod must get all of the preset's values. It may not opt out or have other values, even if \
+        the preset says onConflict: keep. A name under requiredPresets that matches no ClusterPodPreset draws only a \
+        warning.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&REQUIRED], run: Run::NewPod(check) };

@@ -153,6 +153,9 @@ fn check_fields(json: Json<'_>, kind: PresetKind, report: RuleReport<'_>) {
                     report.add(member.path(), format!("unknown field {key:?}"), help);
                 } else if place.is_some() {
                     report.report.add(&MISSPELT, member.path(), format!("{key} has no effect here"), help);
+                } else if nearest(key, ["selector"]).is_some() && !spec.get("selector").is_set() {
+                    let message = "the preset has no selector, so it applies to every pod of its namespace";
+                    report.report.add(&MISSPELT, spec.path_to("selector"), message, format!("rename {key:?}"));
                 }
             }
         }

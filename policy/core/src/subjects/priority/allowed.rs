@@ -18,10 +18,10 @@ pub(super) static NOT_ALLOWED: Rule = Rule {
     id: "priority-not-allowed",
     authority: Authority::Added(Level::Warn),
     summary: "A pod or a pod group uses a class that its namespace may not use.",
-    explanation: "Kubernetes lets any namespace use any class, so one tenant can evict another. priority.namespaces \
-        in a Policy is an allow-list. As soon as one entry has `allowed`, all other namespaces may use only the \
-        global default class, or no class. kube-system may always use the system classes. In another namespace they \
-        draw a warning even without a list.",
+    explanation: "This rule denies as soon as a Policy sets `allowed` for a namespace. Kubernetes lets any namespace \
+        use any class, so one tenant can evict another. Once one entry of priority.namespaces has `allowed`, all other \
+        namespaces may use only the global default class, or no class. kube-system may always use the system classes. \
+        In another namespace they draw a warning even without a list.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&NOT_ALLOWED], run: Run::NewPod(check_pod) };

@@ -18,9 +18,9 @@ pub(super) static UNUSABLE: Rule = Rule {
     id: "priority-default",
     authority: Authority::Added(Level::Warn),
     summary: "The namespace's default class cannot be given to the pod.",
-    explanation: "The class that the Policy names as the default does not exist, or the selectors of two Policies \
-        give the namespace different defaults. Create the class or correct the Policy; a pod that names its own \
-        class is not affected.",
+    explanation: "This rule denies as soon as a Policy sets `default` for a namespace. The class that the Policy names \
+        as the default does not exist, or the selectors of two Policies give the namespace different defaults. Create \
+        the class or correct the Policy; a pod that names its own class is not affected.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&UNUSABLE], run: Run::NewPod(apply) };

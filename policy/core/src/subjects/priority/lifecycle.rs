@@ -22,17 +22,17 @@ pub(super) static DEPRECATED: Rule = Rule {
     id: "priority-class-deprecated",
     authority: Authority::Added(Level::Warn),
     summary: "A new pod uses a class annotated usher.dev/deprecated.",
-    explanation: "The annotation retires a class without breaking running pods. If a Policy has a priority section, \
-        new pods of the class are refused. Existing pods and workloads can still be updated. The annotation's value \
-        is shown to the user, so name the class to use instead. The value \"false\" switches it off.",
+    explanation: "This rule denies as soon as a Policy sets `priority`. The annotation retires a class without \
+        breaking running pods. Existing pods and workloads can still be updated. The annotation's value is shown to \
+        the user, so name the class to use instead. The value \"false\" switches it off.",
 };
 
 static STALE: Rule = Rule {
     id: "priority-stale",
     authority: Authority::Added(Level::Warn),
     summary: "A running pod holds a value that its class no longer has.",
-    explanation: "A pod keeps the value it was created with, even if its class is deleted or re-created with \
-        another. It then preempts and is preempted by the old value. Replace the pod.",
+    explanation: "A pod keeps the value it was created with, even if its class is deleted or re-created with another. \
+        The scheduler goes on using the old value for preemption. Replace the pod.",
 };
 
 pub(super) static IN_USE: Rule = Rule {

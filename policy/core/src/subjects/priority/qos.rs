@@ -16,11 +16,11 @@ pub(super) static QOS: Rule = Rule {
     id: "priority-qos",
     authority: Authority::Added(Level::Warn),
     summary: "A pod's QoS class is not one that its PriorityClass allows.",
-    explanation: "Priority and QoS are independent in Kubernetes, so a BestEffort pod can outrank a Guaranteed one. \
-        priority.qos in a Policy says which QoS classes may use a PriorityClass. A pod is Guaranteed if every \
-        container and init container has cpu and memory limits, and requests equal to them. It is BestEffort if no \
-        container has a request or limit for cpu or memory. Pod-level resources replace those of the containers, and \
-        the defaults of a LimitRange count.",
+    explanation: "This rule denies as soon as a Policy sets `priority.qos`. Priority and QoS are independent in \
+        Kubernetes, so a BestEffort pod can outrank a Guaranteed one. priority.qos in a Policy says which QoS classes \
+        may use a PriorityClass. A pod is Guaranteed if every container and init container has cpu and memory limits, \
+        and requests equal to them. It is BestEffort if no container has a request or limit for cpu or memory. \
+        Pod-level resources replace those of the containers, and the defaults of a LimitRange count.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&QOS], run: Run::NewPod(check) };

@@ -19,8 +19,8 @@ pub(crate) static UNKNOWN: Rule = Rule {
     authority: Authority::Stock,
     summary: "A pod names a PriorityClass that does not exist.",
     explanation: "The API server refuses such a Pod. It accepts such a template, but the controller then fails to \
-        create pods, so on a template usher warns. Without a cluster, usher reports this only if the bundle or the \
-        cluster files hold a PriorityClass, or with --complete.",
+        create pods, so on a template usher warns. To fail CI on that warning, pass --deny-warnings. Without a \
+        cluster, usher reports this only if the bundle or the cluster files hold a PriorityClass, or with --complete.",
 };
 
 static MISMATCH: Rule = Rule {

@@ -37,6 +37,14 @@ fn an_old_file_with_a_field_of_the_pod_still_loads() {
 }
 
 #[test]
+fn an_old_file_with_a_misspelt_selector_says_that_it_selects_every_pod() {
+    let mut old = preset("p", json!({"env": [{"name": "A"}], "selecter": {"matchLabels": {"app": "web"}}}));
+    old["spec"].as_object_mut().unwrap().remove("selector");
+    let verdict = Usher::new(&[]).check(&old);
+    assert!(verdict.allowed && verdict.warnings.concat().contains("applies to every pod"), "{:?}", verdict.findings);
+}
+
+#[test]
 fn a_preset_that_conflicts_with_itself_has_a_finding_of_its_own() {
     let mounts = json!([{"name": "v", "mountPath": "/a"}, {"name": "v", "mountPath": "/b"}]);
     let table = [

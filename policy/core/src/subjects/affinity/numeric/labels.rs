@@ -14,9 +14,9 @@ pub(crate) static OUT_OF_RANGE: Rule = Rule {
     id: "numeric-label",
     authority: Authority::Added(Level::Warn),
     summary: "A pod's numeric label has an integer that Gt and Lt would miss.",
-    explanation: "Gt and Lt cover 0 to the label's max in the Policy. With a max of up to 1000, usher lists the \
-        values as text, so they also miss a number with leading zeros, such as 007. A value that is not an integer is \
-        allowed, and matches neither Gt nor Lt.",
+    explanation: "This rule denies as soon as a Policy sets `numericLabels`. Gt and Lt cover 0 to the label's max in \
+        the Policy. With a max of up to 1000, usher lists the values as text, so they also miss a number with leading \
+        zeros, such as 007. A value that is not an integer is allowed, and matches neither Gt nor Lt.",
 };
 
 static UNDERIVED: Rule = Rule {

@@ -15,7 +15,7 @@ use crate::kubernetes::pod::Pod;
 static STALE: Rule = Rule {
     id: "numeric-stale",
     authority: Authority::Added(Level::Warn),
-    summary: "A pod's Gt or Lt was rewritten for another max than the Policy has or will have.",
+    summary: "A running pod's Gt or Lt still uses a numeric label's old max.",
     explanation: "A pod's affinity is immutable. Running pods keep the terms that they were created with, and can \
         miss pods whose label is above the old max. New pods get the new max, even from old templates. After a \
         change, run `usher check --live` and replace the pods that it lists.",
