@@ -96,7 +96,7 @@ fn sarif_and_junit_satisfy_real_readers_whatever_the_names() {
 #[test]
 fn names_cannot_break_out_of_workflow_commands_the_terminal_or_mermaid() {
     let scratch = with_hostile_names();
-    let commands = scratch.sh("usher check *.json -o github").exits(1).stdout;
+    let commands = scratch.sh("usher check *.json -o github").exits(1).says("checked: ").stdout;
     assert_eq!(
         commands
             .lines()

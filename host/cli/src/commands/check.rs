@@ -85,7 +85,13 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         Format::Json => json::print(&json::judgement(&judgement))?,
         Format::Sarif => json::print(&ci::sarif(&judgement, &session.runtime.rules()?))?,
         Format::Junit => ci::print_junit(&ci::junit(&judgement))?,
-        Format::Github => ci::print_workflow_commands(&judgement)?,
+        Format::Github => {
+            ci::print_workflow_commands(&judgement)?;
+            // A pass has no commands, and the job's log should still show what was covered.
+            let mut printer = Printer::stderr();
+            text::summary(&mut printer, &judgement);
+            printer.finish()?;
+        }
         Format::Openreports | Format::Wgpolicy => {
             let mut results = Results::default();
             results.add(&judgement, &session.runtime)?;

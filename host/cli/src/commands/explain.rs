@@ -120,7 +120,7 @@ fn enforcement(rule: &RuleInfo) -> String {
         (true, _) => {
             "Kubernetes' own rule, so no Policy can change its level. In a cluster the API server enforces it.".into()
         }
-        (false, false) => "It always denies.".into(),
+        (false, false) => "No Policy can change its level.".into(),
         (false, true) => format!(
             "Added by usher. Without a Policy its level is {}. A Policy's `rules` can set any level.",
             level(rule)

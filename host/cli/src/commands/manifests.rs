@@ -102,7 +102,9 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     if installation.url.is_some() && (arguments.audit || arguments.report_only) {
         let flag = if arguments.audit { "--audit" } else { "--report-only" };
-        let warning = format!("start `usher serve` with {flag} too, or the server at --url will still deny");
+        let warning = format!(
+            "{flag} does not reach a server outside the cluster; make sure that `usher serve` runs with {flag}"
+        );
         printer.headline(WARNING, "warning", &warning);
     }
     printer.finish()?;

@@ -92,7 +92,7 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
             let rest = if same_verdict > 0 {
-                format!(", {same_verdict} only in their patch or findings")
+                format!(". The other {same_verdict} only get a different patch or finding")
             } else {
                 String::new()
             };

@@ -26,8 +26,8 @@ pub(crate) static EXPIRING: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
     explanation: "An exemption with `expires` applies until that time. Correct the object before then, or have the \
-        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. This \
-        rule never denies.",
+        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. Even at \
+        level deny, this rule only warns.",
 };
 
 /// More would only bury the first, and no response should outgrow its request.
@@ -96,7 +96,7 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
     let (exemption, state, help) = match remark {
         Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
         Remark::EndsSoon(exemption) if level == Level::Ignore => {
-            advice = format!("correct the object before then: {}", violation.help);
+            advice = format!("correct the object before then ({rule}: {})", violation.help);
             (exemption, "expires at", &*advice)
         }
         Remark::Expired(exemption) if level != Level::Ignore => {

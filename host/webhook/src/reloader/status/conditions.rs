@@ -170,7 +170,7 @@ impl Circumstances<'_> {
                 let message = format!("with --audit, usher patches but denies nothing. {warnings}");
                 Condition::new(Truth::True, Reason::Audit, message.trim_end_matches([' ', '.']))
             }
-            Mode::ReportOnly => off(Reason::ReportOnly, "with --report-only, usher patches and denies nothing".into()),
+            Mode::ReportOnly => off(Reason::ReportOnly, "with --report-only, usher neither patches nor denies".into()),
         }
     }
 
@@ -182,7 +182,10 @@ impl Circumstances<'_> {
         };
         match &self.grants.missing_to_register[..] {
             [] => cause,
-            rights => format!("{cause}, and usher may not {}; apply `usher manifests --live`", listed(rights, ", ")),
+            rights => format!(
+                "{cause}, and usher lacks the rights to repair them ({}); apply your `usher manifests` command again with --live",
+                listed(rights, ", ")
+            ),
         }
     }
 }

@@ -115,7 +115,7 @@ impl StatusWriter {
                     if logged_cause.as_ref() != Some(&cause) {
                         warn!(
                             cause,
-                            "cannot write a status, so a restart would lose the last good version of an object"
+                            "cannot write the status of a Policy or preset; if an edit makes it invalid, a restart loses its last valid spec"
                         );
                     }
                     logged_cause = Some(cause);

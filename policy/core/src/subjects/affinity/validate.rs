@@ -20,8 +20,8 @@ static INVALID: Rule = Rule {
     summary: "An affinity term or a spread constraint is malformed.",
     explanation: "Weights run from 1 to 100. Required node affinity needs a term, and matchFields takes one \
         metadata.name. A pod affinity term needs a topologyKey. matchLabelKeys and mismatchLabelKeys need a selector, \
-        and may not share a key. If such a key is in the selector too, the API server refuses a Pod that has that \
-        label; on a template usher warns.",
+        and may not share a key. If the selector names a key from either list, the API server refuses a Pod that has \
+        this label. On a template usher warns.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&INVALID, &selectors::INVALID], run: Run::Pod(check) };

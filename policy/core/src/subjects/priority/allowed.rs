@@ -80,7 +80,7 @@ pub(super) fn check<'a>(review: &Review<'a>, used: ClassUse<'a>) {
         Decision::Refused { usable } => {
             let help = match listed(usable, 20) {
                 none if none.is_empty() => {
-                    "no class is listed for it: leave priorityClassName out, or have the Policy list the namespace"
+                    "no class is listed for this namespace: leave priorityClassName out, or list the namespace in the Policy"
                         .into()
                 }
                 usable => format!("use one of: {usable}"),
