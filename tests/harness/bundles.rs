@@ -107,3 +107,28 @@ fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
     scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ");
     assert!(!scratch.read("policy/tests/deeper/pod.yaml").contains("TZ"));
 }
+
+#[test]
+fn init_names_each_manifest_whose_classes_it_cannot_see() {
+    let workload = |api_version: &str, kind: &str, namespace: &str| {
+        let spec = json!({"priorityClassName": "high", "containers": [{"name": "app", "image": "app"}]});
+        let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": spec});
+        json!({
+            "apiVersion": api_version, "kind": kind, "metadata": {"name": "web", "namespace": namespace},
+            "spec": {"selector": {"matchLabels": {"app": "web"}}, "template": template},
+        })
+    };
+    let manifests = [
+        workload("apps/v1", "Deployment", "sound"),
+        workload("", "Deployment", "unversioned"),
+        workload("apps/v1", "Deploymnet", "misspelt"),
+        workload("example.com/v1", "Fleet", "custom"),
+    ];
+    let scratch = Scratch::new();
+    let run = scratch.write_list("all.json", &manifests).sh("usher init all.json").exits(0);
+    let run = run.says("may lack the classes of Deployment unversioned/web: the object has no apiVersion");
+    let run = run.says("of Deploymnet misspelt/web").says("of Fleet custom/web");
+    assert!(!run.stderr.contains("sound/web"), "{}", run.stderr);
+    assert!(scratch.read("usher-policy/policy.yaml").contains("- names: [\"sound\"]\n        allowed: [\"high\"]"));
+    scratch.write_list("one.json", &manifests[1..2]).sh("usher check one.json").exits(1).says("1 denied, 0 warnings");
+}

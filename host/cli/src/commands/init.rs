@@ -9,7 +9,7 @@ use serde_json::json;
 use usher_runtime::requirements;
 
 use crate::exit::Exit;
-use crate::input::{self, Purpose, diagnostics};
+use crate::input::{self, Inputs, Problem, Purpose, diagnostics};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{Escaped, Printer, counted};
 
@@ -37,6 +37,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     diagnostics::print(&manifests.problems)?;
     ensure!(!manifests.has_errors(), "the manifests could not be read");
     diagnostics::print(&session.learn_from(&manifests)?)?;
+    warn_of_hidden_classes(&session, &manifests)?;
     inventory.0.push(manifests);
 
     let (owners, mut used) = (inventory.owners(), BTreeMap::<String, BTreeSet<String>>::new());
@@ -62,6 +63,21 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     )));
     printer.line(Escaped(format_args!("next: usher test {folder}")));
     printer.finish().map(|()| Exit::Done)
+}
+
+/// A broken manifest, or one of an unknown kind, can use a class that usher does not see.
+fn warn_of_hidden_classes(session: &Session, manifests: &Inputs) -> Result<()> {
+    let mut warnings = Vec::new();
+    for object in manifests.objects().filter(|object| !object.input.is_fragment) {
+        let makes_pods = session.next_pods(&object.json)?.is_some_and(|pods| !pods.is_empty());
+        let findings = session.check(&object.json)?.findings;
+        let cause = findings.iter().find(|finding| finding.denies() || !makes_pods);
+        warnings.extend(cause.map(|cause| {
+            let message = format!("the Policy may lack the classes of {object}: {}", cause.message);
+            Problem::warning(&object.input.name, Some(object.line_of(&cause.pointer)), message)
+        }));
+    }
+    diagnostics::print(&warnings)
 }
 
 /// Names are written as JSON, which is YAML whatever they hold.

@@ -91,11 +91,8 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
-            let rest = if same_verdict > 0 {
-                format!(". The other {same_verdict} only get a different patch or finding")
-            } else {
-                String::new()
-            };
+            let rest =
+                if same_verdict > 0 { format!(", {same_verdict} only in patch or findings") } else { String::new() };
             format!(
                 "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to \
                     allow{rest}",

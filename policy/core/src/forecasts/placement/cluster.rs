@@ -94,7 +94,7 @@ impl Cluster {
         let count = objects.of_kind("", "Node").count();
         if count == 0 {
             let message =
-                "the cluster has no Node objects, so no pod fits; if you used --cluster, add the nodes to its files";
+                "the cluster has no Node objects, so no pod fits; a cluster given as files must include its nodes";
             return Err(Failure::new(FailureCode::InvalidCluster, message));
         }
         let mut cluster = Self { budgets: Budgets::new(objects), quotas: Quotas::new(objects), ..Self::default() };

@@ -40,7 +40,10 @@ pub(super) fn check(review: &Review<'_>) {
             let help = format!("did you mean {:?}?", near.kind);
             review.report.add(&UNCHECKED_TEMPLATE, review.object.path_to("kind"), message, help);
         }
-    } else if let Some(first) = unjudged.first() {
+    } else if let Some(first) = unjudged.first()
+        // A missing apiVersion is an error already, and the kind may well be one that usher checks.
+        && !(review.version.is_empty() && review.report.has_errors())
+    {
         let message = format!("this looks like a pod template, and usher does not check it in a {kind}");
         review.report.add(&UNCHECKED_TEMPLATE, first.path(), message, lines_to_add(review, &unjudged));
     }
