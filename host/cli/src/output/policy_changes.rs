@@ -91,8 +91,7 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
-            let rest =
-                if same_verdict > 0 { format!(", {same_verdict} only in patch or findings") } else { String::new() };
+            let rest = if same_verdict > 0 { format!(", {same_verdict} with the same verdict") } else { String::new() };
             format!(
                 "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to \
                     allow{rest}",

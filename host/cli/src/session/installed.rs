@@ -32,6 +32,7 @@ impl Session {
         let installed = match find_installation(live) {
             Ok(Some(installed)) => installed,
             Err(doubt) if !has_bundle => {
+                self.lacks_installed_bundle = true;
                 let mut printer = Printer::stderr();
                 let message =
                     format!("cannot read the webhook's bundle: {doubt}; if it has a bundle, pass it with --bundle");

@@ -93,6 +93,9 @@ pub(crate) fn judge<'i>(
         if session.has_gaps {
             judgement.problems.push(Problem::warning(Source::LiveCluster, None, "some kinds could not be read"));
         }
+        if session.lacks_installed_bundle {
+            judgement.problems.push(Problem::warning(Source::LiveCluster, None, "the webhook's bundle was not read"));
+        }
         judgement.problems.iter_mut().for_each(Problem::deny_if_warning);
     }
     Ok(judgement)

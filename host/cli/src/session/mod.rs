@@ -67,6 +67,8 @@ pub(crate) struct Session {
     live: Option<Live>,
     /// Whether some kinds of the cluster could not be read.
     has_gaps: bool,
+    /// Whether the webhook may have a bundle that could not be read.
+    lacks_installed_bundle: bool,
     /// Whether the cluster goes into a single instance of the module, which takes less memory.
     is_for_one_question: bool,
     missing_rules: Vec<MissingRules>,
@@ -167,6 +169,7 @@ impl Session {
             inventory: None,
             live: None,
             has_gaps: false,
+            lacks_installed_bundle: false,
             is_for_one_question: false,
             missing_rules: Vec::new(),
         }

@@ -65,7 +65,9 @@ pub(crate) fn explain_pending<'a>(
     let explain = |(manifest, object): (u32, &'a Rc<Object>)| {
         let Some(template) = scheduler.pending(object) else {
             let why = match object.pod().and_then(|facts| facts.node.as_ref()) {
-                Some(node) => format!("it is bound to {node}, so it does not wait for the scheduler"),
+                Some(node) => format!(
+                    "it is bound to {node}, so it does not wait for the scheduler; if it has not started, see its events"
+                ),
                 None => "it has finished".into(),
             };
             return WorkloadForecast {
