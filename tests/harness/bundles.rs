@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cli::{Scratch, objects_in, runtime};
+use crate::support::objects::{deployment, merged, pod, within};
 use crate::support::recorded::{list, repository};
 
 #[test]
@@ -110,13 +111,9 @@ fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
 
 #[test]
 fn init_names_each_manifest_whose_classes_it_cannot_see() {
+    let web = deployment(&pod(json!({"spec": {"priorityClassName": "high"}})));
     let workload = |api_version: &str, kind: &str, namespace: &str| {
-        let spec = json!({"priorityClassName": "high", "containers": [{"name": "app", "image": "app"}]});
-        let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": spec});
-        json!({
-            "apiVersion": api_version, "kind": kind, "metadata": {"name": "web", "namespace": namespace},
-            "spec": {"selector": {"matchLabels": {"app": "web"}}, "template": template},
-        })
+        within(namespace, merged(web.clone(), json!({"apiVersion": api_version, "kind": kind})))
     };
     let manifests = [
         workload("apps/v1", "Deployment", "sound"),
