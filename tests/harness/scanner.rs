@@ -69,7 +69,7 @@ struct Scanner {
     page: usize,
     find: TypedFunc<(u32, u32, u32, u32, u32, u32), u32>,
     next_special: TypedFunc<(u32, u32, u32), u32>,
-    special_within: TypedFunc<u32, u32>,
+    delimiters: TypedFunc<u32, u64>,
     positions_of: TypedFunc<(u32, u32), u32>,
 }
 
@@ -92,7 +92,7 @@ impl Scanner {
             page,
             find: instance.get_typed_func(&mut store, "find").unwrap(),
             next_special: instance.get_typed_func(&mut store, "next_special").unwrap(),
-            special_within: instance.get_typed_func(&mut store, "special_within").unwrap(),
+            delimiters: instance.get_typed_func(&mut store, "delimiters").unwrap(),
             positions_of: instance.get_typed_func(&mut store, "positions_of").unwrap(),
             store,
         }
@@ -118,9 +118,11 @@ impl Scanner {
         let found = self.next_special.call(&mut self.store, (start, length, from as u32)).unwrap();
         assert_eq!(found, SPECIAL.first_in(bytes, from), "next_special: {}", case());
 
-        if bytes.len() == 2 * BLOCK {
-            let found = self.special_within.call(&mut self.store, start).unwrap();
-            assert_eq!(found, SPECIAL.first_in(bytes, 0), "special_within: {}", case());
+        if bytes.len() == 4 * BLOCK {
+            let found = self.delimiters.call(&mut self.store, start).unwrap();
+            let is_delimiter = |&at: &usize| matches!(bytes[at], 0..=b'"' | b'\\' | 0x80..);
+            let expected: u64 = (0..bytes.len()).filter(is_delimiter).map(|at| 1 << at).sum();
+            assert_eq!(found, expected, "delimiters: {}", case());
         }
         if bytes.len() == BLOCK {
             let found = self.positions_of.call(&mut self.store, (start, first.into())).unwrap();
@@ -152,8 +154,8 @@ fn a_mark_is_found_at_each_place_of_each_length_from_each_start() {
 fn each_byte_is_told_from_the_marks_in_each_lane() {
     for mut scanner in Scanner::both() {
         for wanted in SEARCHES {
-            // Overlapping words alone, one block, and two.
-            for length in [BLOCK - 3, BLOCK, 2 * BLOCK] {
+            // Overlapping words alone, one block, and four.
+            for length in [BLOCK - 3, BLOCK, 4 * BLOCK] {
                 for at in 0..length {
                     (0..=u8::MAX).for_each(|byte| scanner.check(&text_with(byte, at, length), 0, 0, wanted));
                 }
@@ -170,7 +172,7 @@ fn the_first_of_several_marks_is_found_in_random_bytes() {
             let any = Wanted { marks: [random.u8(..), random.u8(..)], below: random.u8(..) };
             let wanted = *random.choice(&[SPECIAL, any]).unwrap();
             let any = random.usize(..12 * BLOCK);
-            let length = *random.choice(&[BLOCK, 2 * BLOCK, any]).unwrap();
+            let length = *random.choice(&[BLOCK, 4 * BLOCK, any]).unwrap();
             let rarity = random.usize(2..100);
             let byte = |_| match random.usize(..rarity) {
                 0 => wanted.marks[random.usize(..2)],

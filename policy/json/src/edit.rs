@@ -77,6 +77,7 @@ impl<'a> Editor<'a> {
             node.text.set(value.text.get());
             node.first.set(None);
             node.last.set(None);
+            node.keys.set(0);
             self.copy_children(node, value);
         }
         existing

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::indexing_slicing)]
 
+mod compact;
 mod compare;
 mod edit;
 mod history;
@@ -59,7 +60,7 @@ struct Node<'a> {
     is_top: Cell<bool>,
     /// The bits of its members' keys. Most look-ups are for a field that is not there, and end here.
     keys: Cell<u32>,
-    /// Its position, if it is the item of an array.
+    /// Its position in its array, or the [`Fingerprint`] of its key in its object.
     index: Cell<u32>,
     parent: Option<&'a Node<'a>>,
     first: Cell<Option<&'a Node<'a>>>,
@@ -68,10 +69,22 @@ struct Node<'a> {
     next: Cell<Option<&'a Node<'a>>>,
 }
 
-/// One of 32 bits, by a key's length and first letter.
-#[inline(always)]
-fn key_bit(key: &str) -> u32 {
-    1 << ((key.len() + 3 * usize::from(key.bytes().next().unwrap_or(0))) % 32)
+/// A key's length, and its first and last letters. The compiler works it out for a key that is a literal.
+#[derive(Clone, Copy)]
+struct Fingerprint(u32);
+
+impl Fingerprint {
+    #[inline(always)]
+    fn of(key: &str) -> Self {
+        let (Some(&first), Some(&last)) = (key.as_bytes().first(), key.as_bytes().last()) else { return Self(0) };
+        Self((key.len() as u32) << 16 | u32::from(first) << 8 | u32::from(last))
+    }
+
+    /// One of 32.
+    #[inline(always)]
+    fn bit(self) -> u32 {
+        1 << (self.0.wrapping_mul(0x9E37_79B1) >> 27)
+    }
 }
 
 impl<'a> Node<'a> {
@@ -100,20 +113,32 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// A node that has yet to be linked into `parent`.
+    #[inline(always)]
+    fn within(parent: &'a Self, key: &'a str, kind: Kind, text: &'a str) -> Self {
+        Node { key, parent: Some(parent), ..Self::unlinked(kind, text) }
+    }
+
     /// Makes a node as the last child of `parent`.
     #[inline(always)]
     fn append(arena: &'a Arena, parent: &'a Self, key: &'a str, kind: Kind, text: &'a str) -> &'a Self {
-        let node = &*arena.alloc(Node { key, parent: Some(parent), ..Self::unlinked(kind, text) });
-        match parent.last.replace(Some(node)) {
-            Some(previous) => {
-                node.index.set(previous.index.get() + 1);
-                node.previous.set(Some(previous));
-                previous.next.set(Some(node));
-            }
-            None => parent.first.set(Some(node)),
-        }
-        parent.keys.update(|keys| keys | key_bit(key));
+        let node = arena.alloc(Self::within(parent, key, kind, text));
+        parent.link(node);
         node
+    }
+
+    #[inline(always)]
+    fn link(&self, child: &'a Self) {
+        let previous = self.last.replace(Some(child));
+        child.previous.set(previous);
+        previous.map_or(&self.first, |previous| &previous.next).set(Some(child));
+        if self.kind.get() == Kind::Object {
+            let fingerprint = Fingerprint::of(child.key);
+            child.index.set(fingerprint.0);
+            self.keys.set(self.keys.get() | fingerprint.bit());
+        } else if let Some(previous) = previous {
+            child.index.set(previous.index.get() + 1);
+        }
     }
 }
 
@@ -158,31 +183,37 @@ impl<'a> Json<'a> {
     /// A member of an object. Of two with one name the last wins, as in the API server.
     #[inline(always)]
     pub fn get(self, key: &str) -> Self {
+        let fingerprint = Fingerprint::of(key);
         match self.0 {
-            Some(node) if node.keys.get() & key_bit(key) != 0 => Self::search(node, key),
+            Some(node) if node.keys.get() & fingerprint.bit() != 0 => Self::search(node.last.get(), key, fingerprint),
             _ => Json(None),
         }
     }
 
     // Out of line: a copy at each of hundreds of calls would only crowd the instruction cache.
     #[inline(never)]
-    fn search(object: &Node<'a>, key: &str) -> Self {
-        if object.kind.get() != Kind::Object {
-            return Json(None);
+    fn search(last: Option<&'a Node<'a>>, key: &str, fingerprint: Fingerprint) -> Self {
+        let Some(mut node) = last else { return Json(None) };
+        // Written out, since wasmtime keeps a loop's variables in memory for its check of the time limit.
+        macro_rules! go_back_unless_it_fits {
+            ($($step:literal)*) => {$(
+                if node.index.get() != fingerprint.0 {
+                    let Some(previous) = node.previous.get() else { return Json(None) };
+                    let _ = $step;
+                    node = previous;
+                }
+            )*};
         }
-        // Two at a time, since each turn of a loop costs a check of the time limit.
-        let mut member = object.last.get();
-        while let Some(mut node) = member {
-            if node.key.len() != key.len() {
-                let Some(previous) = node.previous.get() else { break };
-                node = previous;
-            }
-            if same_text(node.key, key) {
-                return Json(Some(node));
-            }
-            member = node.previous.get();
-        }
-        Json(None)
+        go_back_unless_it_fits!(1 2 3 4 5 6 7 8 9 10 11 12);
+        if same_text(node.key, key) { Json(Some(node)) } else { Self::search_before(node, key) }
+    }
+
+    #[inline(never)]
+    fn search_before(node: &Node<'a>, key: &str) -> Self {
+        Json(
+            std::iter::successors(node.previous.get(), |node| node.previous.get())
+                .find(|node| same_text(node.key, key)),
+        )
     }
 
     /// The value that a row of keys leads to.

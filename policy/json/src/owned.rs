@@ -25,7 +25,9 @@ struct Value {
 impl OwnedJson {
     /// An object of these members, under their own keys.
     pub fn of_members(members: &[Json<'_>]) -> Self {
-        let mut owned = Self::default();
+        let size = members.iter().map(|member| member.key().len() + member.size()).sum();
+        let (compact, decoded) = (String::with_capacity(size), String::with_capacity(size));
+        let mut owned = Self { compact, decoded, values: Vec::with_capacity(size / 12) };
         members.iter().for_each(|&member| owned.add(member));
         owned.compact.shrink_to_fit();
         owned.decoded.shrink_to_fit();

@@ -1,10 +1,16 @@
 //! A strict RFC 8259 parser that needs no stack.
 
-use super::scan::{next_special, special_within};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+
+use super::scan::{WINDOW, next_special};
 use super::{Arena, Json, Kind, Node};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
-const MAX_DEPTH: usize = 1000;
+pub(super) const MAX_DEPTH: usize = 1000;
+
+/// The most nodes that are taken from the arena at a time.
+const BATCH: usize = 64;
 
 /// With more bytes than this still to come, memory counts for more than time.
 const LARGE_INPUT: usize = 1 << 20;
@@ -30,96 +36,110 @@ pub fn parse<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Json<'a>, SyntaxEr
 
 /// The one value in `text`.
 pub fn parse_text<'a>(arena: &'a Arena, text: &'a str) -> Result<Json<'a>, SyntaxError> {
-    let mut scanner = Scanner { arena, rest: text };
-    scanner.document().map_err(|problem| SyntaxError { problem, offset: text.len() - scanner.rest.len() })
+    let top = Node::new(arena, Kind::Null, "");
+    let scanner =
+        Scanner { arena, rest: Cell::new(text), open: Cell::new(top), depth: Cell::new(0), spare: Cell::default() };
+    match scanner.document(top) {
+        Ok(()) => Ok(Json(Some(top))),
+        Err(problem) => Err(SyntaxError { problem, offset: text.len() - scanner.rest.get().len() }),
+    }
 }
 
-struct Scanner<'a> {
+/// In cells, so that the fast path has nothing to write back wherever it stops.
+pub(super) struct Scanner<'a> {
     arena: &'a Arena,
     /// Cutting known bytes off its front needs no check of character boundaries, as slicing by offsets would.
-    rest: &'a str,
+    pub(super) rest: Cell<&'a str>,
+    /// The innermost container. The scanner is just past its opening bracket, or past a value in it.
+    pub(super) open: Cell<&'a Node<'a>>,
+    pub(super) depth: Cell<usize>,
+    /// Room for the fast path's next nodes.
+    pub(super) spare: Cell<&'a mut [MaybeUninit<Node<'a>>]>,
 }
 
 type Scanned<T> = Result<T, &'static str>;
 
 impl<'a> Scanner<'a> {
     #[inline(always)]
-    fn document(&mut self) -> Scanned<Json<'a>> {
+    fn document(&self, top: &'a Node<'a>) -> Scanned<()> {
         let (kind, text) = self.value_start()?;
-        let top = Node::new(self.arena, kind, text);
-        if self.enters(top) {
-            self.contents(top)?;
+        top.kind.set(kind);
+        top.text.set(text);
+        self.enter(top, kind);
+        while self.depth.get() > 0 {
+            if self.rest.get().len() > WINDOW {
+                let mut spare = self.spare.take();
+                if spare.is_empty() {
+                    spare = self
+                        .arena
+                        .alloc_slice_fill_with(BATCH.min(self.rest.get().len() / 12), |_| MaybeUninit::uninit());
+                }
+                self.spare.set(spare);
+                self.read_compact();
+            }
+            self.step()?;
         }
         self.skip_space();
-        if self.rest.is_empty() { Ok(Json(Some(top))) } else { Err("text after the value") }
+        if self.rest.get().is_empty() { Ok(()) } else { Err("text after the value") }
     }
 
-    /// All that is inside a container, up to its closing bracket.
+    /// Reads a member, an item or the closing bracket of the open container.
     #[inline(always)]
-    fn contents(&mut self, mut open: &'a Node<'a>) -> Scanned<()> {
-        let mut depth = 1;
-        loop {
-            let key = if open.kind.get() == Kind::Object { self.key()? } else { "" };
-            let (kind, text) = self.value_start()?;
-            let node = Node::append(self.arena, open, key, kind, text);
-            if self.enters(node) {
-                (open, depth) = (node, depth + 1);
-                if depth > MAX_DEPTH {
-                    return Err("more than 1000 levels of nesting");
-                }
-                continue;
-            }
-            while !self.take(',') {
-                if !self.take(closer(open)) {
-                    return Err("expected a comma or a closing bracket");
-                }
-                self.close(open);
-                let Some(parent) = open.parent else { return Ok(()) };
-                (open, depth) = (parent, depth - 1);
-            }
+    fn step(&self) -> Scanned<()> {
+        let open = self.open.get();
+        let is_object = open.kind.get() == Kind::Object;
+        if self.take(if is_object { '}' } else { ']' }) {
+            self.leave_for(open.parent.unwrap_or(open));
+            return Ok(());
+        }
+        if self.depth.get() > MAX_DEPTH {
+            return Err("more than 1000 levels of nesting");
+        }
+        if open.last.get().is_some() && !self.take(',') {
+            return Err("expected a comma or a closing bracket");
+        }
+        let key = if is_object { self.key()? } else { "" };
+        let (kind, text) = self.value_start()?;
+        self.enter(Node::append(self.arena, open, key, kind, text), kind);
+        Ok(())
+    }
+
+    /// Goes into the value that has just started, if that is a container.
+    #[inline(always)]
+    pub(super) fn enter(&self, value: &'a Node<'a>, kind: Kind) {
+        if matches!(kind, Kind::Object | Kind::Array) {
+            self.open.set(value);
+            self.depth.set(self.depth.get() + 1);
         }
     }
 
-    /// Whether the value that has just started is a container with something in it. An empty one is closed.
+    /// An open container's text runs to the end of the input; this cuts it after its bracket.
     #[inline(always)]
-    fn enters(&mut self, node: &Node<'a>) -> bool {
-        if !matches!(node.kind.get(), Kind::Object | Kind::Array) {
-            return false;
+    pub(super) fn leave_for(&self, parent: &'a Node<'a>) {
+        let closed = self.open.replace(parent);
+        let text = closed.text.get();
+        if let Some((text, _)) = text.split_at_checked(text.len() - self.rest.get().len()) {
+            closed.text.set(text);
         }
-        let is_empty = self.take(closer(node));
-        if is_empty {
-            self.close(node);
-        }
-        !is_empty
-    }
-
-    /// An open container's text runs to the end of the input; this cuts it at its bracket.
-    #[inline(always)]
-    fn close(&self, node: &Node<'a>) {
-        let text = node.text.get();
-        node.text.set(text.get(..text.len() - self.rest.len()).unwrap_or_default());
+        self.depth.set(self.depth.get() - 1);
     }
 
     /// Moves past any white space, and past `mark` if it is next.
     #[inline(always)]
-    fn take(&mut self, mark: char) -> bool {
-        if let Some(rest) = self.rest.strip_prefix(mark) {
-            self.rest = rest;
-            return true;
-        }
+    fn take(&self, mark: char) -> bool {
         self.skip_space();
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        self.rest.get().strip_prefix(mark).map(|rest| self.rest.set(rest)).is_some()
     }
 
     #[inline(always)]
-    fn skip_space(&mut self) {
-        if self.rest.bytes().next().is_some_and(|byte| byte <= b' ') {
-            self.rest = skip_space(self.rest);
+    fn skip_space(&self) {
+        if self.rest.get().bytes().next().is_some_and(|byte| byte <= b' ') {
+            self.rest.update(skip_space);
         }
     }
 
     #[inline(always)]
-    fn key(&mut self) -> Scanned<&'a str> {
+    fn key(&self) -> Scanned<&'a str> {
         if !self.take('"') {
             return Err("expected a quoted key");
         }
@@ -129,49 +149,33 @@ impl<'a> Scanner<'a> {
 
     /// A whole scalar, or the opening bracket of a container.
     #[inline(always)]
-    fn value_start(&mut self) -> Scanned<(Kind, &'a str)> {
+    fn value_start(&self) -> Scanned<(Kind, &'a str)> {
         if self.take('"') {
             return Ok((Kind::String, self.string()?));
         }
-        let start = self.rest;
+        let start = self.rest.get();
         for (bracket, kind) in [('{', Kind::Object), ('[', Kind::Array)] {
             if let Some(rest) = start.strip_prefix(bracket) {
-                self.rest = rest;
+                self.rest.set(rest);
                 return Ok((kind, start));
             }
         }
-        let (kind, length) = match start.as_bytes() {
-            [b't', b'r', b'u', b'e', ..] => (Kind::Bool, 4),
-            [b'f', b'a', b'l', b's', b'e', ..] => (Kind::Bool, 5),
-            [b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 1),
-            [b'1'..=b'9', b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 2),
-            [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', b',' | b'}', ..] => (Kind::Number, 3),
-            other => rarer_literal(other)?,
-        };
+        let (kind, length) = literal(start.as_bytes())?;
         let (text, rest) = start.split_at_checked(length).unwrap_or_default();
-        self.rest = rest;
+        self.rest.set(rest);
         Ok((kind, text))
     }
 
     /// What follows an opening quote.
     #[inline(always)]
-    fn string(&mut self) -> Scanned<&'a str> {
-        let (text, rest) = if let Some(end) = self.rest.as_bytes().first_chunk().and_then(special_within)
-            && let Some((plain, rest)) = self.rest.split_at_checked(end)
-            && let Some(rest) = rest.strip_prefix('"')
-        {
-            (plain, rest)
-        } else {
-            long_string(self.arena, self.rest)?
-        };
-        self.rest = rest;
+    fn string(&self) -> Scanned<&'a str> {
+        let contents = self.rest.get();
+        let plain = contents.split_at_checked(next_special(contents.as_bytes(), 0));
+        let plain = plain.and_then(|(plain, rest)| Some((plain, rest.strip_prefix('"')?)));
+        let (text, rest) = plain.map_or_else(|| unescape(self.arena, contents), Ok)?;
+        self.rest.set(rest);
         Ok(text)
     }
-}
-
-#[inline(always)]
-fn closer(container: &Node<'_>) -> char {
-    if container.kind.get() == Kind::Object { '}' } else { ']' }
 }
 
 #[cold]
@@ -180,10 +184,12 @@ fn skip_space(text: &str) -> &str {
     text.get(spaces..).unwrap_or_default()
 }
 
-/// The kind and length of the number or the null that `bytes` starts with.
+/// The kind and length of the number, the boolean or the null that `bytes` starts with.
 #[inline(never)]
-fn rarer_literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
+fn literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
     match bytes {
+        [b't', b'r', b'u', b'e', ..] => return Ok((Kind::Bool, 4)),
+        [b'f', b'a', b'l', b's', b'e', ..] => return Ok((Kind::Bool, 5)),
         [b'n', b'u', b'l', b'l', ..] => return Ok((Kind::Null, 4)),
         [] => return Err("the input ends too early"),
         _ => {}
@@ -207,14 +213,6 @@ fn rarer_literal(bytes: &[u8]) -> Scanned<(Kind, usize)> {
         end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
     }
     Ok((Kind::Number, end))
-}
-
-/// Out of line, since a loop inside the parser's own costs it registers.
-#[cold]
-#[inline(never)]
-fn long_string<'a>(arena: &'a Arena, text: &'a str) -> Scanned<(&'a str, &'a str)> {
-    let plain = text.split_at_checked(next_special(text.as_bytes(), 0));
-    plain.and_then(|(plain, rest)| Some((plain, rest.strip_prefix('"')?))).map_or_else(|| unescape(arena, text), Ok)
 }
 
 /// Decodes the string whose contents `text` starts with, and gives what follows it too.

@@ -1,23 +1,43 @@
 //! Finds the few bytes that need attention, sixteen at a time where the module has SIMD.
 
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+use std::arch::wasm32::{
+    i8x16_lt, u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u32x4, u64x2, u64x2_splat, v128, v128_or,
+};
+
 /// The position of the next quote, backslash or control character; the length if there is none.
 #[inline(always)]
 pub(super) fn next_special(bytes: &[u8], from: usize) -> usize {
     find(bytes, from, *b"\"\\", b' ')
 }
 
-/// As [`next_special`], without a loop.
+/// How many bytes [`delimiters`] takes.
+pub(super) const WINDOW: usize = 64;
+
+/// A bit for each byte that ends a plain ASCII word: a quote, a backslash, any byte before the quote, or past ASCII.
 #[inline(always)]
-pub(super) fn special_within(bytes: &[u8; 32]) -> Option<usize> {
+pub(super) fn delimiters(bytes: &[u8; WINDOW]) -> u64 {
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
     if let ([a, b, c, d], _) = bytes.as_chunks() {
-        if let mask @ 1.. = specials(a, b) {
-            return Some(mask.trailing_zeros() as usize);
-        }
-        let mask = specials(c, d);
-        return (mask != 0).then_some(16 + mask.trailing_zeros() as usize);
+        let of = |block| {
+            let lanes = lanes(block);
+            u32::from(u8x16_bitmask(v128_or(i8x16_lt(lanes, u8x16_splat(b'#')), u8x16_eq(lanes, u8x16_splat(b'\\')))))
+        };
+        return u64::from(of(a) | of(b) << 16) | u64::from(of(c) | of(d) << 16) << 32;
     }
-    Some(next_special(bytes, 0)).filter(|&at| at < bytes.len())
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |bits, &byte| bits << 1 | u64::from(byte.cast_signed() <= b'"'.cast_signed() || byte == b'\\'))
+}
+
+/// In four words, which LLVM makes one load of. It does not with two words, nor always with sixteen bytes.
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(always)]
+fn lanes(bytes: &[u8; 16]) -> v128 {
+    let &[a, b, c, d] = bytes.as_chunks().0 else { return u8x16_splat(0) };
+    let word = u32::from_le_bytes;
+    u32x4(word(a), word(b), word(c), word(d))
 }
 
 /// Whether a key can stand in a JSON Pointer inside a JSON string as it is. False for some that can.
@@ -44,15 +64,15 @@ pub(super) fn find(bytes: &[u8], from: usize, marks: [u8; 2], below: u8) -> usiz
     let mut at = from;
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
     {
-        while let Some(([low, high], _)) = bytes.get(at..at + 16).map(<[u8]>::as_chunks) {
-            if let mask @ 1.. = hits(low, high, marks, below) {
+        while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
+            if let mask @ 1.. = hits(lanes(block), marks, below) {
                 return at + mask.trailing_zeros() as usize;
             }
             at += 16;
         }
         // Each turn of a loop costs a check of the time limit, so a plain end is told without one.
-        let Some([low, high]) = bytes.get(at..).and_then(spread) else { return at };
-        if hits(&low, &high, marks, below) == 0 {
+        let Some(end) = bytes.get(at..).and_then(spread) else { return at };
+        if hits(end, marks, below) == 0 {
             return bytes.len();
         }
     }
@@ -65,44 +85,31 @@ pub(super) fn find(bytes: &[u8], from: usize, marks: [u8; 2], below: u8) -> usiz
 /// Sixteen bytes that hold each of up to sixteen, some more than once.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 #[inline(always)]
-fn spread(bytes: &[u8]) -> Option<[[u8; 8]; 2]> {
+fn spread(bytes: &[u8]) -> Option<v128> {
     if let Some((low, high)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-        return Some([*low, *high]);
+        return Some(u64x2(u64::from_le_bytes(*low), u64::from_le_bytes(*high)));
     }
     let halves = match bytes.first_chunk().zip(bytes.last_chunk()) {
         Some((low, high)) => [*low, *high],
         None => [[*bytes.first()?, *bytes.get(bytes.len() / 2)?, *bytes.last()?, *bytes.last()?]; 2],
     };
     let word = u64::from(u32::from_le_bytes(halves[0])) | u64::from(u32::from_le_bytes(halves[1])) << 32;
-    Some([word.to_le_bytes(); 2])
+    Some(u64x2_splat(word))
 }
 
 /// A bit for each of sixteen bytes that equals `mark`.
 #[inline(always)]
 pub fn positions_of(bytes: &[u8; 16], mark: u8) -> u16 {
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-    if let ([low, high], _) = bytes.as_chunks() {
-        return hits(low, high, [mark; 2], 0);
-    }
+    return hits(lanes(bytes), [mark; 2], 0);
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     bytes.iter().rev().fold(0, |bits, &byte| bits << 1 | u16::from(byte == mark))
 }
 
 /// A bit for each of sixteen bytes that is wanted.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 #[inline(always)]
-fn hits(low: &[u8; 8], high: &[u8; 8], marks: [u8; 2], below: u8) -> u16 {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u64x2, v128_or};
-    let lanes = u64x2(u64::from_le_bytes(*low), u64::from_le_bytes(*high));
+fn hits(lanes: v128, marks: [u8; 2], below: u8) -> u16 {
     let marked = v128_or(u8x16_eq(lanes, u8x16_splat(marks[0])), u8x16_eq(lanes, u8x16_splat(marks[1])));
     u8x16_bitmask(below.checked_sub(1).map_or(marked, |highest| v128_or(marked, u8x16_le(lanes, u8x16_splat(highest)))))
-}
-
-/// As [`hits`] for [`next_special`]. Flipping one bit makes a quote the byte after the control characters.
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-#[inline(always)]
-fn specials(low: &[u8; 8], high: &[u8; 8]) -> u16 {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u64x2, v128_or, v128_xor};
-    let lanes = u64x2(u64::from_le_bytes(*low), u64::from_le_bytes(*high));
-    let quotes_and_controls = u8x16_le(v128_xor(lanes, u8x16_splat(b'"' ^ b' ')), u8x16_splat(b' '));
-    u8x16_bitmask(v128_or(quotes_and_controls, u8x16_eq(lanes, u8x16_splat(b'\\'))))
 }

@@ -10,26 +10,65 @@ fn reprinted(text: &str) -> Option<Value> {
 
 #[test]
 fn agrees_with_serde_json_on_mangled_documents() {
-    let seed = r#" {"a":[1,20,300,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
+    let spaced = r#" {"a":[1,20,300,-0.5e+3,true,false,null,{},[]],"é\n":"x\u00e9\ud83d\ude80\"\\\/","long":"0123456789abcdefghij"} "#;
+    // The fast path leaves the last bytes of a text alone.
+    let compact = format!(
+        r#"{{"a":[0,10,1234567,12345678,true,false,null,{{}},[[]],"",{{"":"é","b c":1.5}}],"{}":"x","k":{{"l":"{}"}},"end":"{}"}}"#,
+        "k".repeat(61),
+        "v".repeat(58),
+        "-".repeat(90),
+    );
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
+    for seed in [spaced, &compact].repeat(20_000) {
         let mut chars: Vec<char> = seed.chars().collect();
         for _ in 0..random.usize(0..3) {
-            let at = random.usize(..chars.len());
-            match char::from(random.choice(*b"{}[],:\"\\0e-. \n!").unwrap()) {
-                '!' => drop(chars.remove(at)),
-                other => chars[at] = other,
+            let (at, other) = (
+                random.usize(..chars.len()),
+                random.choice("{}[],:\"\\0e-. \n!é".chars().collect::<Vec<_>>()).unwrap(),
+            );
+            match random.u8(..4) {
+                0 => drop(chars.remove(at)),
+                1 => chars.insert(at, other),
+                _ => chars[at] = other,
             }
         }
         let text: String = chars.into_iter().collect();
         match serde_json::from_str::<Value>(&text) {
-            Ok(expected) => assert_eq!(reprinted(&text), Some(expected), "{text}"),
+            Ok(expected) => {
+                assert_eq!(reprinted(&text), Some(expected), "{text}");
+                assert_keeps_its_text(parse_text(&Arena::new(), &text).unwrap());
+            }
             // Go takes lone surrogates and huge numbers, and so does usher.
             Err(error) if ["surrogate", "hex escape", "out of range"].iter().any(|s| error.to_string().contains(s)) => {
             }
             Err(_) => assert!(parse(&Arena::new(), text.as_bytes()).is_err(), "{text}"),
         }
     }
+}
+
+/// Each container is copied to the output from its own opening bracket to its own closing one.
+fn assert_keeps_its_text(json: Json<'_>) {
+    let mut copied = String::new();
+    json.write(&mut copied);
+    assert_eq!(parse_text(&Arena::new(), &copied).unwrap().compact(), json.compact());
+    json.members().chain(json.items()).for_each(assert_keeps_its_text);
+}
+
+#[test]
+fn a_member_is_found_among_many_that_look_alike() {
+    let keys: Vec<_> = (0..40).map(|number| format!("a{}z", number * 7)).chain([String::new()]).collect();
+    let text = Value::from_iter(keys.iter().map(|key| (key, json!(key)))).to_string();
+    let arena = Arena::new();
+    let object = parse_text(&arena, &text).unwrap();
+    keys.iter().for_each(|key| assert_eq!(object.get(key).as_str(), Some(&**key)));
+    assert!(!object.get("a1z").exists() && !object.get("a11z").exists());
+}
+
+#[test]
+fn an_array_has_no_members_though_it_took_the_place_of_an_object() {
+    let arena = Arena::new();
+    let (top, editor) = (parse_text(&arena, r#"{"a":{"":1}}"#).unwrap(), Editor::new(&arena));
+    assert!(!editor.set(top, "a", editor.value("[1]")).get("").exists());
 }
 
 #[test]

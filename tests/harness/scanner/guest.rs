@@ -17,10 +17,9 @@ unsafe extern "C" fn next_special(start: *const u8, length: usize, from: usize) 
     scan::next_special(unsafe { std::slice::from_raw_parts(start, length) }, from)
 }
 
-/// None is the length.
 #[unsafe(no_mangle)]
-extern "C" fn special_within(bytes: &[u8; 32]) -> usize {
-    scan::special_within(bytes).inspect(|&at| assert!(at < bytes.len())).unwrap_or(bytes.len())
+extern "C" fn delimiters(bytes: &[u8; scan::WINDOW]) -> u64 {
+    scan::delimiters(bytes)
 }
 
 #[unsafe(no_mangle)]
