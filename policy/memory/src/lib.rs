@@ -7,8 +7,12 @@
 mod memcmp;
 #[cfg(any(target_arch = "wasm32", test))]
 mod recycling;
+#[cfg(any(target_arch = "wasm32", test))]
+mod starter;
+#[cfg(test)]
+mod tests;
 
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
-static ALLOCATOR: recycling::Recycling<talc::wasm::WasmDynamicTalc> =
-    recycling::Recycling::new(talc::wasm::new_wasm_dynamic_allocator());
+static ALLOCATOR: recycling::Recycling<starter::Starter<talc::wasm::WasmDynamicTalc>> =
+    recycling::Recycling::new(starter::Starter::new(talc::wasm::new_wasm_dynamic_allocator()));

@@ -4,10 +4,10 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::{copy_nonoverlapping, null_mut};
 
-const STEP: usize = size_of::<Freed>();
-const SIZES: usize = 128;
+pub(crate) const STEP: usize = size_of::<Freed>();
+pub(crate) const SIZES: usize = 128;
 /// Blocks of one size. The heap cannot merge what is kept from it.
-const MAX_KEPT: usize = 16;
+pub(crate) const MAX_KEPT: usize = 16;
 
 /// Written into a block while it is kept.
 struct Freed {
@@ -16,10 +16,12 @@ struct Freed {
     following: usize,
 }
 
+// The heap comes last, for the sake of `Starter`'s layout.
+#[repr(C)]
 pub(crate) struct Recycling<Heap> {
-    heap: Heap,
     /// For blocks of one step, of two steps and so on.
     kept: [Cell<*mut Freed>; SIZES],
+    heap: Heap,
 }
 
 // SAFETY: without atomics, a module has one thread.
@@ -103,6 +105,3 @@ unsafe impl<Heap: GlobalAlloc> GlobalAlloc for Recycling<Heap> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests;
