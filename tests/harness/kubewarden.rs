@@ -36,6 +36,12 @@ fn speaks_the_protocol_and_carries_its_metadata() {
     assert_eq!((&metadata["protocolVersion"], &metadata["mutating"]), (&json!("v1"), &json!(true)));
 }
 
+#[test]
+fn an_unknown_operation_is_an_error_that_names_it() {
+    let error = Policy::usher().try_call("frobnicate", b"{}", nothing_granted()).unwrap_err().to_string();
+    assert!(error.contains("No handler registered for function frobnicate"), "{error}");
+}
+
 fn settings_error(settings: &Value) -> Option<String> {
     let reply = Policy::usher().call("validate_settings", settings.to_string().as_bytes(), nothing_granted());
     let response: SettingsValidationResponse = serde_json::from_slice(&reply).unwrap();

@@ -36,6 +36,10 @@ impl Policy {
 
     /// On a fresh instance, as each request gets one.
     pub fn call(&self, operation: &str, payload: &[u8], lookup: Lookup) -> Vec<u8> {
+        self.try_call(operation, payload, lookup).unwrap()
+    }
+
+    pub fn try_call(&self, operation: &str, payload: &[u8], lookup: Lookup) -> Result<Vec<u8>, wapc::errors::Error> {
         let callback = move |_, binding: &str, namespace: &str, operation: &str, payload: &[u8]| {
             assert_eq!((binding, namespace), ("kubewarden", "kubernetes"));
             Ok(lookup(operation, serde_json::from_slice(payload)?)?.to_string().into_bytes())
@@ -43,7 +47,6 @@ impl Policy {
         WapcHost::new(Box::new(self.0.rehydrate(None).unwrap()), Some(Box::new(callback)))
             .unwrap()
             .call(operation, payload)
-            .unwrap()
     }
 
     pub fn validate(&self, payload: &Value, lookup: Lookup) -> ValidationResponse {
