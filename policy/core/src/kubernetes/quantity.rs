@@ -77,7 +77,12 @@ impl Quantity {
     pub(crate) const ONE: Self = Self(NANOS);
 
     pub(crate) fn is_valid(json: Json<'_>) -> bool {
-        Spelling::of(json).is_some()
+        let is_usual = match json.text().as_bytes() {
+            [digits @ .., b'M' | b'G', b'i'] | [digits @ .., b'm'] | digits => {
+                matches!(digits, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])
+            }
+        };
+        is_usual || Spelling::of(json).is_some()
     }
 
     pub(crate) fn of(json: Json<'_>) -> Option<Self> {
@@ -91,6 +96,10 @@ impl Quantity {
 
     /// Rounded up to thousandths, as the API server stores a pod's resources.
     pub(crate) fn as_stored(self) -> Self {
+        // Nearly all are, and Wasm has no division of 128 bits.
+        if i64::try_from(self.0).is_ok_and(|nanos| nanos % 1_000_000 == 0) {
+            return self;
+        }
         Self(divide_up(self.0, 1_000_000) * 1_000_000)
     }
 

@@ -1,17 +1,17 @@
 //! Holds an object to Kubernetes' own types, as the API server's decoder does.
 
-use super::slips;
+use super::slips::{self, Place};
 use crate::framework::report::RuleReport;
-use crate::json::{Json, Kind};
+use crate::json::{Children, Json, Kind};
 use crate::kubernetes::openapi::{Shape, Type};
 use crate::kubernetes::quantity::Quantity;
 use crate::kubernetes::schema::Schema;
 
-/// A mapping of a known type, with those around it.
-pub(super) struct Place<'p, 'a> {
-    pub(super) json: Json<'a>,
-    pub(super) of_type: &'static Type,
-    pub(super) outer: Option<&'p Place<'p, 'a>>,
+/// A mapping or a list that is being checked.
+struct Level<'a> {
+    shape: Shape,
+    json: Json<'a>,
+    unchecked: Children<'a>,
 }
 
 pub(super) struct Decoder<'r> {
@@ -25,28 +25,51 @@ impl<'r> Decoder<'r> {
         Self { report, slips_left: 20 }
     }
 
+    /// It does not recurse: in Wasm, a call for each mapping and list would cost more than checking them.
     pub(super) fn check(&mut self, of_type: &'static Type, json: Json<'_>) {
-        self.value(&Shape::Object(of_type), json, None);
-    }
-
-    #[inline(always)]
-    fn value<'a>(&mut self, shape: &Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
-        // Ordered by how often each occurs in a pod.
-        if let (Shape::Text, Kind::String) = (shape, json.kind()) {
-        } else if let (Shape::Object(of_type), Kind::Object) = (shape, json.kind()) {
-            self.members(&Place { json, of_type, outer });
-        } else {
-            self.other_value(shape, json, outer);
+        let shape = Shape::Object(of_type);
+        if json.kind() != Kind::Object {
+            return self.rarer_value(&shape, json);
+        }
+        let (mut level, mut outer) = (Level { shape, json, unchecked: json.members() }, Vec::with_capacity(12));
+        loop {
+            let Some(json) = level.unchecked.next() else {
+                let Some(parent) = outer.pop() else { return };
+                level = parent;
+                continue;
+            };
+            let shape = match level.shape {
+                Shape::List(entry) | Shape::Map(entry) => Some(entry),
+                Shape::Object(of_type) => of_type.field(json.key()).map(|field| &field.shape),
+                _ => None,
+            };
+            let Some(shape) = shape else {
+                self.unknown_member(json, Level { unchecked: level.unchecked.clone(), ..level }, &outer);
+                continue;
+            };
+            // Ordered by how often each occurs in a pod.
+            let unchecked = if let (Shape::Text, Kind::String) = (shape, json.kind()) {
+                continue;
+            } else if let (Shape::Object(_) | Shape::Map(_), Kind::Object) = (shape, json.kind()) {
+                json.members()
+            } else if let (Shape::List(_), Kind::Array) = (shape, json.kind()) {
+                json.items()
+            } else if matches!((shape, json.kind()), (Shape::Boolean, Kind::Bool))
+                || (matches!(shape, Shape::Int32 | Shape::Int64 | Shape::IntOrText) && json.is_small_natural())
+            {
+                continue;
+            } else {
+                self.rarer_value(shape, json);
+                continue;
+            };
+            outer.push(std::mem::replace(&mut level, Level { shape: *shape, json, unchecked }));
         }
     }
 
     #[inline(never)]
-    fn other_value<'a>(&mut self, shape: &Shape, json: Json<'a>, outer: Option<&Place<'_, 'a>>) {
+    fn rarer_value(&self, shape: &Shape, json: Json<'_>) {
         match (shape, json.kind()) {
-            (Shape::List(entry), Kind::Array) => json.items().for_each(|json| self.value(entry, json, outer)),
-            (Shape::Map(entry), Kind::Object) => json.members().for_each(|json| self.value(entry, json, outer)),
-            (Shape::Any, _) | (_, Kind::Null) | (Shape::IntOrText, Kind::String) | (Shape::Boolean, Kind::Bool) => {}
-            (Shape::Int32 | Shape::Int64 | Shape::IntOrText, _) if json.is_small_natural() => {}
+            (Shape::Any, _) | (_, Kind::Null) | (Shape::IntOrText, Kind::String) => {}
             (Shape::Quantity, _) if Quantity::is_valid(json) => {}
             _ => self.doubtful_value(shape, json),
         }
@@ -73,21 +96,16 @@ impl<'r> Decoder<'r> {
         schema.check(json, self.report);
     }
 
-    #[inline(never)]
-    fn members(&mut self, place: &Place<'_, '_>) {
-        for member in place.json.members() {
-            match place.of_type.field(member.key()) {
-                Some(field) => self.value(&field.shape, member, Some(place)),
-                None => self.unknown_member(member, place),
-            }
-        }
-    }
-
     #[cold]
     #[inline(never)]
-    fn unknown_member(&mut self, member: Json<'_>, place: &Place<'_, '_>) {
+    fn unknown_member<'a>(&mut self, member: Json<'a>, level: Level<'a>, outer: &[Level<'a>]) {
+        let as_place = |level: &Level<'a>| match level.shape {
+            Shape::Object(of_type) => Some(Place { json: level.json, of_type }),
+            _ => None,
+        };
         if self.slips_left > 0
-            && let Some(slip) = slips::diagnose(member, place)
+            && let Some(slip) =
+                slips::diagnose(member, &Vec::from_iter(outer.iter().chain([&level]).filter_map(as_place)))
         {
             self.slips_left -= 1;
             self.report.report.push(slip);

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::decode::Place;
 use crate::framework::report::Violation;
 use crate::framework::schema::MISSPELT;
 use crate::json::Json;
@@ -43,10 +42,16 @@ static SELECTORS: [&Type; 7] = [
     &types::SCOPED_RESOURCE_SELECTOR_REQUIREMENT,
 ];
 
-/// What to say of a member that its type does not have. None if it may be a newer field.
+/// A mapping of a known type.
+pub(super) struct Place<'a> {
+    pub(super) json: Json<'a>,
+    pub(super) of_type: &'static Type,
+}
+
+/// What to say of a member that the innermost of `places` does not have. None if it may be a newer field.
 #[cold]
-pub(super) fn diagnose(member: Json<'_>, place: &Place<'_, '_>) -> Option<Violation> {
-    let key = member.key();
+pub(super) fn diagnose(member: Json<'_>, places: &[Place<'_>]) -> Option<Violation> {
+    let (key, place) = (member.key(), places.last()?);
     // The directives of a strategic merge patch.
     if key.starts_with('$') {
         return None;
@@ -54,10 +59,10 @@ pub(super) fn diagnose(member: Json<'_>, place: &Place<'_, '_>) -> Option<Violat
     let names = || place.of_type.fields.iter().map(|field| field.name);
     let help = if place.of_type.is(&types::LABEL_SELECTOR) && is_label(member) {
         "put it under matchLabels: without that the selector ignores it".to_owned()
-    } else if let Some(meant) = meant_by(key, place.of_type).filter(|_| !is_judged_elsewhere(key, place)) {
+    } else if let Some(meant) = meant_by(key, place.of_type).filter(|_| !is_judged_elsewhere(key, places)) {
         format!("did you mean {meant:?}?")
     } else if JUDGED.contains(&key) {
-        right_place(key, place).map_or("remove it".to_owned(), |path| format!("move it to {path}"))
+        right_place(key, places).map_or("remove it".to_owned(), |path| format!("move it to {path}"))
     } else if SELECTORS.iter().any(|selector| selector.is(place.of_type)) {
         format!("use one of: {}", listed(names(), 20))
     } else {
@@ -74,8 +79,8 @@ fn is_label(member: Json<'_>) -> bool {
 }
 
 /// `labels` in a pod's spec has strayed, however near another name is. `value` for `values` has not.
-fn is_judged_elsewhere(key: &str, place: &Place<'_, '_>) -> bool {
-    JUDGED.contains(&key) && key.len() > "values".len() && right_place(key, place).is_some()
+fn is_judged_elsewhere(key: &str, places: &[Place<'_>]) -> bool {
+    JUDGED.contains(&key) && key.len() > "values".len() && right_place(key, places).is_some()
 }
 
 /// The field that a key is a near miss of, or the first words of. One that adds words to a field may be newer.
@@ -97,9 +102,8 @@ fn meant_by(key: &str, of_type: &Type) -> Option<&'static str> {
 }
 
 /// The nearest place in the object that has such a field.
-fn right_place(key: &str, place: &Place<'_, '_>) -> Option<String> {
-    let places = std::iter::successors(Some(place), |place| place.outer);
-    let candidates = places.enumerate().filter_map(|(steps_up, place)| {
+fn right_place(key: &str, places: &[Place<'_>]) -> Option<String> {
+    let candidates = places.iter().rev().enumerate().filter_map(|(steps_up, place)| {
         let below = way_down(key, place.of_type)?;
         Some((steps_up + below.matches('.').count(), place, below))
     });
