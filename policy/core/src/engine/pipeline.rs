@@ -10,6 +10,9 @@ use crate::framework::request::{Context, Operation, Request};
 use crate::framework::review::Review;
 use crate::json::Json;
 
+/// Bytes for the usual edits, and for Kubewarden's reply around the object, which is written into the same string.
+const ROOM_FOR_EDITS: usize = 2048;
+
 /// How the changes to an object are given back.
 #[derive(Clone, Copy, PartialEq)]
 enum Changes {
@@ -103,7 +106,7 @@ fn changes(review: &Review<'_>, form: Changes) -> Option<String> {
         Changes::Unwanted => return None,
         Changes::Patch => review.editor.patch(),
         Changes::WholeObject => {
-            let mut object = String::with_capacity(4096);
+            let mut object = String::with_capacity(review.object.size() + ROOM_FOR_EDITS);
             review.object.write(&mut object);
             object
         }

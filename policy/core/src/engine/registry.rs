@@ -48,10 +48,21 @@ pub(super) static STATUS_CHECKS: Stage = &[affinity::STATUS_CHECKS];
 
 pub(super) static DELETE_CHECKS: Stage = &[priority::DELETE_CHECKS, ownership::DELETE_CHECKS];
 
+/// A `for` loop over a short constant slice, written out. The compiler then knows each step and calls it directly,
+/// where an indirect call would have Kubewarden fill an entry of the module's table, in each fresh instance.
+macro_rules! unrolled {
+    (for $item:ident in $items:expr => $body:expr) => {
+        unrolled!($item, $items, $body, 0 1 2 3 4 5 6 7 8 9)
+    };
+    ($item:ident, $items:expr, $body:expr, $($position:literal)*) => {{
+        $(if let Some($item) = $items.get($position) { $body })*
+        for $item in $items.iter().skip([$($position),*].len()) { $body }
+    }};
+}
+
+#[inline(always)]
 pub(super) fn run(stage: Stage, review: &Review<'_>) {
-    for steps in stage {
-        steps.iter().for_each(|step| step.run_on(review));
-    }
+    unrolled!(for steps in stage => unrolled!(for step in steps => step.run_on(review)));
 }
 
 /// Every rule, some more than once.

@@ -1,7 +1,7 @@
 //! One request or manifest on its way through the rules.
 
 use std::cell::RefCell;
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use super::api::{Level, Phase};
 use super::facts::{Facts, Unknown};
@@ -143,7 +143,8 @@ impl<'a> Review<'a> {
             ),
         };
         // It names no rule, so that all the rules that miss one fact say the same.
-        let message = format!("cannot check {what}: {cause}");
+        let mut message = String::with_capacity(128);
+        let _ = write!(message, "cannot check {what}: {cause}");
         self.report.push(Violation::new(rule, path, message, help).unchecked());
     }
 

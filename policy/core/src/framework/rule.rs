@@ -69,10 +69,23 @@ pub(crate) enum Run {
 impl Step {
     #[inline(always)]
     pub(crate) fn run_on(&self, review: &Review<'_>) {
-        match self.run {
-            Run::Object(run) => run(review),
-            Run::Pod(run) => review.pods.iter().for_each(|&pod| run(review, pod)),
-            Run::NewPod(run) => review.pods.iter().filter(|&&pod| review.is_new(pod)).for_each(|&pod| run(review, pod)),
+        match (&self.run, &review.pods[..]) {
+            (Run::Object(run), _) => run(review),
+            // Nearly every object has one pod or none, and needs no loop.
+            (Run::Pod(run), &[pod]) => run(review, pod),
+            (Run::NewPod(run), &[pod]) if review.is_new(pod) => run(review, pod),
+            _ => self.run_on_each_pod(review),
+        }
+    }
+
+    #[inline(never)]
+    fn run_on_each_pod(&self, review: &Review<'_>) {
+        for &pod in &review.pods {
+            match self.run {
+                Run::Pod(run) => run(review, pod),
+                Run::NewPod(run) if review.is_new(pod) => run(review, pod),
+                Run::Object(_) | Run::NewPod(_) => {}
+            }
         }
     }
 }

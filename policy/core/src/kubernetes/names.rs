@@ -44,7 +44,7 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
 
 /// `split_once('/')` without the set-up of a searcher, which costs more than a short name does.
 #[inline(always)]
-fn split_at_slash(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_at_slash(text: &str) -> Option<(&str, &str)> {
     let slash = crate::json::position_of(text, b'/')?;
     text.get(..slash).zip(text.get(slash + 1..))
 }

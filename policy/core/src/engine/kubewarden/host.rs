@@ -81,7 +81,12 @@ fn call(host: &dyn Host, operation: &str, payload: &str) -> HostReply {
 ///
 /// Only the start counts, since an object's name can stand in the rest.
 fn read_error(error: &str) -> HostReply {
-    let text = error.trim_start_matches("Host error: ").trim_start_matches("Callback evaluation failure: ");
+    let wrappers = ["Host error: ", "Callback evaluation failure: "];
+    let text = wrappers.iter().fold(error, |text, wrapper| text.strip_prefix(wrapper).unwrap_or(text));
+    if text.starts_with("Policy has not been granted ") {
+        let cause = text.strip_suffix(". The violation has been reported.").unwrap_or(text);
+        return Err(HostError::NotGranted(cause.into()));
+    }
     // Discovery of the API group can also fail because its server is down, and then the kind may well exist.
     let is_group_unserved = text.starts_with("error finding resource ") && text.contains(" code: 404");
     if is_group_unserved || text.starts_with("Cannot find ") {
@@ -90,8 +95,5 @@ fn read_error(error: &str) -> HostReply {
     // What follows is the same again, as a dump of the error's fields and causes.
     let first_line = text.lines().next().unwrap_or_default();
     let cause = first_line.split(" (Status {").next().unwrap_or_default().trim_start_matches("ApiError: ");
-    if cause.starts_with("Policy has not been granted ") {
-        return Err(HostError::NotGranted(cause.trim_end_matches(". The violation has been reported.").into()));
-    }
     Err(HostError::Failed(cause.into()))
 }

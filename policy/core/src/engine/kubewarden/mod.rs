@@ -38,7 +38,7 @@ fn check_settings(payload: &[u8]) -> Result<(), Failure> {
 
 /// The reply to `validate`.
 pub fn validate(payload: &[u8], host: &dyn Host) -> String {
-    judge(payload, host).unwrap_or_else(Reply::bad_request).to_json()
+    judge(payload, host).unwrap_or_else(Reply::bad_request).into_json()
 }
 
 fn judge(payload: &[u8], host: &dyn Host) -> Result<Reply, Failure> {

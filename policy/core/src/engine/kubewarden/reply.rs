@@ -46,16 +46,19 @@ impl Reply {
         self
     }
 
-    pub(super) fn to_json(&self) -> String {
-        let mut out = String::with_capacity(self.mutated_object.as_ref().map_or(0, String::len) + 512);
+    pub(super) fn into_json(self) -> String {
+        let mut out = String::with_capacity(64);
         match &self.refusal {
             None => out.push_str(r#"{"accepted":true"#),
             Some(Refusal { code, message }) => {
                 out.extend([r#"{"accepted":false,"code":"#, code, r#","message":"#, &quoted(message)]);
             }
         }
-        if let Some(object) = &self.mutated_object {
-            out.extend([r#","mutated_object":"#, object]);
+        // In place, since a fresh instance pays a page fault for every 4 KiB that it touches.
+        if let Some(mut object) = self.mutated_object {
+            out.push_str(r#","mutated_object":"#);
+            object.insert_str(0, &out);
+            out = object;
         }
         if !self.warnings.is_empty() {
             out.push_str(r#","warnings":["#);

@@ -119,15 +119,15 @@ impl<'a> Say<'a> {
 impl Policies {
     /// The strictest level that a rule has in any namespace.
     pub(crate) fn level(&self, rule: &Rule) -> Level {
-        let mut strictest = self.level_without_overrides(rule);
-        for policy in self.iter().filter(|policy| !policy.overrides.is_empty() && rule.is_added()) {
-            strictest = policy.overrides.iter().filter_map(|entry| entry.level(rule)).fold(strictest, Level::max);
+        let (mut everywhere, mut overridden) = (None, None);
+        for policy in self.iter() {
+            everywhere = everywhere.max(policy.level(rule));
+            if !policy.overrides.is_empty() && rule.is_added() {
+                overridden = overridden.max(policy.overrides.iter().filter_map(|entry| entry.level(rule)).max());
+            }
         }
-        strictest
-    }
-
-    fn level_without_overrides(&self, rule: &Rule) -> Level {
-        self.iter().filter_map(|policy| policy.level(rule)).max().unwrap_or(rule.default_level())
+        let everywhere = everywhere.unwrap_or(rule.default_level());
+        overridden.map_or(everywhere, |overridden| overridden.max(everywhere))
     }
 
     /// The level of an added rule for one subject. `raised_by` names the Policies whose settings the finding breaks.

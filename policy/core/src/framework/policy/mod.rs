@@ -19,7 +19,7 @@ use super::policy::overrides::Override;
 use super::report::RuleReport;
 use super::rule::Rule;
 use crate::collections::distinct;
-use crate::json::Json;
+use crate::json::{Json, same_text};
 use crate::kubernetes::schema::Schema;
 use crate::kubernetes::workloads::{CUSTOM_WORKLOADS, Workload};
 
@@ -71,8 +71,8 @@ pub(crate) struct Policies {
     by_origin: ByOrigin<Policy>,
     /// The one that counts of each name, in name order.
     in_force: Vec<Rc<Policy>>,
-    /// Those that have each section, in name order.
-    by_section: BTreeMap<&'static str, Vec<Rc<Policy>>>,
+    /// Those that have each section, in name order. There are too few sections for a map to pay.
+    by_section: Vec<(&'static str, Vec<Rc<Policy>>)>,
     /// The names of those that make each setting.
     by_setting: BTreeMap<Setting, BTreeSet<Rc<str>>>,
     /// The rows that their `workloads` add or extend.
@@ -102,11 +102,11 @@ impl Policies {
             }
         }
         for field in old.iter().flat_map(|old| &old.fields) {
-            self.by_section.entry(field).or_default().retain(|policy| *policy.name != *name);
+            self.holders_of(field).retain(|policy| *policy.name != *name);
         }
         if let Some(new) = &new {
             for field in &new.fields {
-                let holders = self.by_section.entry(field).or_default();
+                let holders = self.holders_of(field);
                 holders.insert(holders.partition_point(|policy| *policy.name < *name), new.clone());
             }
             for setting in &new.settings {
@@ -116,6 +116,14 @@ impl Policies {
         }
         if old.iter().chain(&new).any(|policy| policy.sections.get::<workloads::Workloads>().is_some()) {
             self.workloads = workloads::combined(self);
+        }
+    }
+
+    #[allow(clippy::indexing_slicing, reason = "the position has just been found")]
+    fn holders_of(&mut self, field: &'static str) -> &mut Vec<Rc<Policy>> {
+        match self.by_section.iter().position(|(known, _)| *known == field) {
+            Some(position) => &mut self.by_section[position].1,
+            None => &mut self.by_section.push_mut((field, Vec::new())).1,
         }
     }
 
@@ -145,7 +153,8 @@ impl Policies {
 
     /// One subject's section in each Policy that has it.
     pub(crate) fn sections<S: Section>(&self) -> impl Iterator<Item = InPolicy<'_, S>> + Clone {
-        let holders = self.by_section.get(S::FIELD).map_or(&[][..], Vec::as_slice);
+        let holders = self.by_section.iter().find(|(field, _)| same_text(field, S::FIELD));
+        let holders = holders.map_or(&[][..], |(_, holders)| holders);
         holders.iter().filter_map(|policy| Some(InPolicy { policy, section: policy.sections.get()? }))
     }
 }

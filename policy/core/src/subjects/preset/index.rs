@@ -4,12 +4,15 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Preset, PresetKind};
-use crate::collections::{Map, Order};
+use crate::collections::Map;
 use crate::framework::api::Origin;
 use crate::framework::by_origin::ByOrigin;
 use crate::json::Json;
 use crate::kubernetes::api_resource::Scope;
 use crate::kubernetes::selector::Test;
+
+/// Trying this many costs less than building an index, which Kubewarden would have usher do for each request.
+const FEW: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Presets {
@@ -77,16 +80,24 @@ impl Presets {
     }
 
     /// Those whose pod selector matches, in name order.
-    pub(super) fn selecting(&self, namespace: &str, labels: Json<'_>) -> Vec<&Preset> {
-        let mut found = Vec::new();
+    pub(super) fn selecting<'p>(&'p self, namespace: &str, labels: Json<'_>) -> Vec<&'p Preset> {
+        let mut found: Vec<&Preset> = Vec::new();
+        let mut try_one = |preset: &'p Rc<Preset>| {
+            if preset.selector.matches(&labels)
+                && let Err(place) = found.binary_search_by_key(&(&preset.name, preset.kind), |it| (&it.name, it.kind))
+            {
+                found.insert(place, preset);
+            }
+        };
         for group in self.groups(namespace) {
+            if group.by_origin.len() <= FEW {
+                group.by_origin.iter().for_each(&mut try_one);
+                continue;
+            }
             let index = group.index.get_or_init(|| Index::new(&group.by_origin));
             let filed = labels.members().filter_map(|label| index.by_label.get(label.key())?.get(label.text()));
-            let candidates = filed.flatten().chain(&index.unfiled).map(|preset| &**preset);
-            found.extend(candidates.filter(|preset| preset.selector.matches(&labels)));
+            filed.flatten().chain(&index.unfiled).for_each(&mut try_one);
         }
-        found.order_by(|a: &&Preset, b| (&a.name, a.kind).cmp(&(&b.name, b.kind)));
-        found.dedup_by(|a, b| std::ptr::eq(*a, *b));
         found
     }
 }

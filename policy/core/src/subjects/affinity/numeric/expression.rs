@@ -56,7 +56,7 @@ pub(super) fn write_list(out: &mut String, expressions: &[Expression<'_>]) {
 
 /// Makes a list say `wanted`, field by field, so that the patch is small and unknown fields stay.
 pub(super) fn store<'a>(editor: &Editor<'a>, list: Json<'a>, wanted: &[Expression<'_>]) {
-    let mut text = String::new();
+    let mut text = String::with_capacity(128);
     let existing: Vec<_> = list.items().collect();
     for (&json, expression) in existing.iter().zip(wanted) {
         editor.set_text(json, "key", expression.key);

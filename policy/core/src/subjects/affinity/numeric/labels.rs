@@ -6,6 +6,7 @@ use crate::framework::request::Context;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::json::Json;
+use crate::kubernetes::names::split_at_slash;
 use crate::kubernetes::pod::Pod;
 use crate::kubernetes::selector::integer;
 use crate::text::digest;
@@ -42,7 +43,7 @@ pub(super) fn derived_key(key: &str, level: u32) -> String {
 }
 
 pub(crate) fn is_derived(key: &str) -> bool {
-    key.starts_with('p') && key.split_once('/').is_some_and(|(prefix, _)| prefix.ends_with(DOMAIN))
+    key.starts_with('p') && split_at_slash(key).is_some_and(|(prefix, _)| prefix.ends_with(DOMAIN))
 }
 
 fn value_of(labels: Json<'_>, declaration: &Declaration) -> Option<u64> {
