@@ -69,6 +69,7 @@ struct Scanner {
     page: usize,
     find: TypedFunc<(u32, u32, u32, u32, u32, u32), u32>,
     next_special: TypedFunc<(u32, u32, u32), u32>,
+    has_any: TypedFunc<(u32, u32, u32, u32, u32), u32>,
     delimiters: TypedFunc<u32, u64>,
     positions_of: TypedFunc<(u32, u32), u32>,
 }
@@ -92,6 +93,7 @@ impl Scanner {
             page,
             find: instance.get_typed_func(&mut store, "find").unwrap(),
             next_special: instance.get_typed_func(&mut store, "next_special").unwrap(),
+            has_any: instance.get_typed_func(&mut store, "has_any").unwrap(),
             delimiters: instance.get_typed_func(&mut store, "delimiters").unwrap(),
             positions_of: instance.get_typed_func(&mut store, "positions_of").unwrap(),
             store,
@@ -117,6 +119,10 @@ impl Scanner {
 
         let found = self.next_special.call(&mut self.store, (start, length, from as u32)).unwrap();
         assert_eq!(found, SPECIAL.first_in(bytes, from), "next_special: {}", case());
+
+        let found =
+            self.has_any.call(&mut self.store, (start, length, first.into(), second.into(), wanted.below.into()));
+        assert_eq!(found.unwrap() == 1, wanted.first_in(bytes, 0) < length, "has_any: {}", case());
 
         if bytes.len() == 4 * BLOCK {
             let found = self.delimiters.call(&mut self.store, start).unwrap();
@@ -155,7 +161,7 @@ fn each_byte_is_told_from_the_marks_in_each_lane() {
     for mut scanner in Scanner::both() {
         for wanted in SEARCHES {
             // Overlapping words alone, one block, and four.
-            for length in [BLOCK - 3, BLOCK, 4 * BLOCK] {
+            for length in [3, 7, BLOCK - 3, BLOCK, 4 * BLOCK] {
                 for at in 0..length {
                     (0..=u8::MAX).for_each(|byte| scanner.check(&text_with(byte, at, length), 0, 0, wanted));
                 }

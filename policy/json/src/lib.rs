@@ -2,7 +2,6 @@
 //!
 //! A request is scanned once and no string is copied. Fields that usher has never heard of are
 //! never decoded, so they cannot be lost. Edits go through an [`Editor`], which derives the patch.
-#![forbid(unsafe_code)]
 #![warn(clippy::indexing_slicing)]
 
 mod compact;
@@ -269,7 +268,7 @@ impl<'a> Json<'a> {
     /// False if no string in it had a `$` when it was parsed, not even an escaped one.
     pub fn may_have_dollar(self) -> bool {
         let text = self.0.map_or("", |node| node.text.get());
-        scan::find(text.as_bytes(), 0, *b"$\\", 0) < text.len()
+        scan::has_any(text.as_bytes(), *b"$\\", 0)
     }
 
     /// The bytes of its text, as it was parsed.
@@ -290,7 +289,7 @@ impl<'a> Json<'a> {
     /// Whether it is a whole number that surely fits 32 bits. Cheaper than reading it.
     #[inline]
     pub fn is_small_natural(self) -> bool {
-        self.number().is_some_and(|text| text.len() < 10 && scan::find(text.as_bytes(), 0, *b"eE", b'0') == text.len())
+        self.number().is_some_and(|text| text.len() < 10 && !scan::has_any(text.as_bytes(), *b"eE", b'0'))
     }
 
     /// `true` or `false`, but not a string that says so.

@@ -68,19 +68,18 @@ impl<'a> Scanner<'a> {
         self.enter(top, kind);
         while self.depth.get() > 0 {
             if self.rest.get().len() > WINDOW {
-                let mut spare = self.spare.take();
-                if spare.is_empty() {
-                    spare = self
-                        .arena
-                        .alloc_slice_fill_with(BATCH.min(self.rest.get().len() / 12), |_| MaybeUninit::uninit());
-                }
-                self.spare.set(spare);
+                let spare = self.spare.take();
+                self.spare.set(if spare.is_empty() { self.more_nodes() } else { spare });
                 self.read_compact();
             }
             self.step()?;
         }
         self.skip_space();
         if self.rest.get().is_empty() { Ok(()) } else { Err("text after the value") }
+    }
+
+    fn more_nodes(&self) -> &'a mut [MaybeUninit<Node<'a>>] {
+        self.arena.alloc_slice_fill_with(BATCH.min(self.rest.get().len() / 12), |_| MaybeUninit::uninit())
     }
 
     /// Reads a member, an item or the closing bracket of the open container.

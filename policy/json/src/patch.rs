@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::path::write_pointer_token;
 use super::print::write_escaped;
-use super::scan::{is_plain_token, next_special};
+use super::scan::{has_special, is_plain_token};
 use super::{Json, Kind, Node, State};
 
 pub(super) struct Operation<'a> {
@@ -108,7 +108,7 @@ fn write_step(out: &mut String, parent: &Node<'_>, child: &Node<'_>) {
 fn write_other_token(out: &mut String, parent: &Node<'_>, child: &Node<'_>) {
     if parent.kind.get() == Kind::Array {
         out.push_str(itoa::Buffer::new().format(child.index.get()));
-    } else if next_special(child.key.as_bytes(), 0) == child.key.len() {
+    } else if !has_special(child.key) {
         write_pointer_token(out, child.key);
     } else {
         let mut token = String::new();

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::scan::find;
+use super::scan::{find, has_any};
 use super::{Json, Kind, Node};
 
 /// A field, both as Kubernetes writes it and as a JSON Pointer.
@@ -41,7 +41,7 @@ impl FieldPath {
 
 #[inline(always)]
 pub(super) fn write_pointer_token(out: &mut String, key: &str) {
-    if find(key.as_bytes(), 0, *b"~/", 0) == key.len() { out.push_str(key) } else { write_escaped_token(out, key) }
+    if has_any(key.as_bytes(), *b"~/", 0) { write_escaped_token(out, key) } else { out.push_str(key) }
 }
 
 #[inline(never)]

@@ -2,16 +2,16 @@
 
 use std::fmt::{self, Write};
 
-use super::scan::next_special;
+use super::scan::{has_special, next_special};
 use super::{Children, Json, Kind};
 
 /// Appends `text` as a JSON string.
 pub fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
-    if next_special(text.as_bytes(), 0) == text.len() {
-        out.push_str(text)
-    } else {
+    if has_special(text) {
         write_escaped(out, text)
+    } else {
+        out.push_str(text)
     }
     out.push('"');
 }

@@ -2,13 +2,19 @@
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 use std::arch::wasm32::{
-    i8x16_lt, u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u32x4, u64x2, u64x2_splat, v128, v128_or,
+    i8x16_lt, u8x16_bitmask, u8x16_eq, u8x16_le, u8x16_splat, u32x4_splat, u64x2, u64x2_splat, v128, v128_or,
 };
 
 /// The position of the next quote, backslash or control character; the length if there is none.
 #[inline(always)]
 pub(super) fn next_special(bytes: &[u8], from: usize) -> usize {
     find(bytes, from, *b"\"\\", b' ')
+}
+
+/// Whether a text has a quote, a backslash or a control character.
+#[inline(always)]
+pub(super) fn has_special(text: &str) -> bool {
+    has_any(text.as_bytes(), *b"\"\\", b' ')
 }
 
 /// How many bytes [`delimiters`] takes.
@@ -31,20 +37,19 @@ pub(super) fn delimiters(bytes: &[u8; WINDOW]) -> u64 {
         .fold(0, |bits, &byte| bits << 1 | u64::from(byte.cast_signed() <= b'"'.cast_signed() || byte == b'\\'))
 }
 
-/// In four words, which LLVM makes one load of. It does not with two words, nor always with sixteen bytes.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[allow(unsafe_code, reason = "built from numbers, a vector is not reliably compiled to one load")]
 #[inline(always)]
 fn lanes(bytes: &[u8; 16]) -> v128 {
-    let &[a, b, c, d] = bytes.as_chunks().0 else { return u8x16_splat(0) };
-    let word = u32::from_le_bytes;
-    u32x4(word(a), word(b), word(c), word(d))
+    // SAFETY: both are sixteen bytes, and any bits are a value of either.
+    unsafe { std::mem::transmute(*bytes) }
 }
 
 /// Whether a key can stand in a JSON Pointer inside a JSON string as it is. False for some that can.
 #[inline(always)]
 pub(super) fn is_plain_token(key: &str) -> bool {
     // The quote, the slash and the control characters all come before the digits.
-    find(key.as_bytes(), 0, *b"~\\", b'0') == key.len()
+    !has_any(key.as_bytes(), *b"~\\", b'0')
 }
 
 /// Where an ASCII character first occurs.
@@ -55,7 +60,21 @@ pub fn position_of(text: &str, mark: u8) -> Option<usize> {
 /// False if the text has no control character. Those above ASCII start with the byte 0xC2, as a few others do.
 #[inline]
 pub fn may_have_controls(text: &str) -> bool {
-    find(text.as_bytes(), 0, [0x7f, 0xc2], b' ') < text.len()
+    has_any(text.as_bytes(), [0x7f, 0xc2], b' ')
+}
+
+/// Whether [`find`] would find one. Each turn of a loop costs a check of the time limit, so short texts need none.
+#[inline(always)]
+pub(super) fn has_any(bytes: &[u8], marks: [u8; 2], below: u8) -> bool {
+    #[inline(never)]
+    fn in_long(bytes: &[u8], marks: [u8; 2], below: u8) -> bool {
+        find(bytes, 0, marks, below) < bytes.len()
+    }
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    if bytes.len() <= 16 {
+        return spread(bytes).is_some_and(|lanes| hits(lanes, marks, below) != 0);
+    }
+    in_long(bytes, marks, below)
 }
 
 /// The position of the next byte that is one of `marks` or less than `below`; the length if there is none.
@@ -70,7 +89,6 @@ pub(super) fn find(bytes: &[u8], from: usize, marks: [u8; 2], below: u8) -> usiz
             }
             at += 16;
         }
-        // Each turn of a loop costs a check of the time limit, so a plain end is told without one.
         let Some(end) = bytes.get(at..).and_then(spread) else { return at };
         if hits(end, marks, below) == 0 {
             return bytes.len();
@@ -89,12 +107,12 @@ fn spread(bytes: &[u8]) -> Option<v128> {
     if let Some((low, high)) = bytes.first_chunk().zip(bytes.last_chunk()) {
         return Some(u64x2(u64::from_le_bytes(*low), u64::from_le_bytes(*high)));
     }
-    let halves = match bytes.first_chunk().zip(bytes.last_chunk()) {
-        Some((low, high)) => [*low, *high],
-        None => [[*bytes.first()?, *bytes.get(bytes.len() / 2)?, *bytes.last()?, *bytes.last()?]; 2],
-    };
-    let word = u64::from(u32::from_le_bytes(halves[0])) | u64::from(u32::from_le_bytes(halves[1])) << 32;
-    Some(u64x2_splat(word))
+    if let Some((low, high)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        return Some(u64x2_splat(u64::from(u32::from_le_bytes(*low)) | u64::from(u32::from_le_bytes(*high)) << 32));
+    }
+    let [first, middle, last] =
+        [bytes.first()?, bytes.get(bytes.len() / 2)?, bytes.last()?].map(|&byte| u32::from(byte));
+    Some(u32x4_splat(first | middle << 8 | (last * 0x0101) << 16))
 }
 
 /// A bit for each of sixteen bytes that equals `mark`.

@@ -1,6 +1,6 @@
 //! The core's scanner alone, as a Wasm module. The test beside this folder builds it with rustc.
 
-// The rest of the file only calls these four.
+// The rest of the file only calls these five.
 #[expect(dead_code)]
 #[path = "../../../policy/json/src/scan.rs"]
 mod scan;
@@ -15,6 +15,12 @@ unsafe extern "C" fn find(start: *const u8, length: usize, from: usize, first: u
 unsafe extern "C" fn next_special(start: *const u8, length: usize, from: usize) -> usize {
     // SAFETY: as above.
     scan::next_special(unsafe { std::slice::from_raw_parts(start, length) }, from)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn has_any(start: *const u8, length: usize, first: u8, second: u8, below: u8) -> u32 {
+    // SAFETY: as above.
+    scan::has_any(unsafe { std::slice::from_raw_parts(start, length) }, [first, second], below).into()
 }
 
 #[unsafe(no_mangle)]
