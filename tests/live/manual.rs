@@ -15,8 +15,16 @@ use crate::support::webhook::{Process, eventually, free_port};
 const BEFORE_THE_EXAMPLE_CLUSTER: [&str; 1] = ["pipelines"];
 const BEFORE_AN_INSTALL: [&str; 6] = ["live", "placement", "disruption", "policy-changes", "reports", "start"];
 const AFTER_AN_INSTALL: [&str; 4] = ["serve", "cluster", "kubewarden", "deletes"];
-/// Its commands run the benchmarks.
-const BY_HAND: [&str; 1] = ["performance"];
+/// Its commands run the benchmarks, which need the machine to themselves. `.ci/run` has them after the tests.
+const AFTER_THE_TESTS: &str = "performance";
+
+/// Commands in running text: the page, the command as printed, and a script that puts it in the place of `{}`.
+const IN_SENTENCES: [[&str; 3]; 4] = [
+    ["cluster", "kubectl get validatingwebhookconfiguration usher -o yaml", "{} | grep 'name: usher'"],
+    ["cluster", "kubectl describe validatingwebhookconfiguration usher", "{} | grep usher.dev/managed"],
+    ["cluster", "usher explain -n NAMESPACE --live", "{} | grep priority-not-allowed"],
+    ["deletes", "usher preview-delete -f - --live", "kubectl -n shop get deployments -o yaml | {} | grep Deployment"],
+];
 
 const ROLLOUT: &str = "kubectl -n usher-system rollout status deployment/usher --timeout=170s";
 const UNINSTALL: &str = "kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration usher
@@ -40,9 +48,12 @@ fn preparation_for(command: &str) -> String {
     }
 }
 
+fn text_of(page: &str) -> String {
+    std::fs::read_to_string(repository().join(format!("docs/{page}.md"))).unwrap().replace("\\\n", "")
+}
+
 fn blocks_of(page: &str) -> Vec<String> {
-    let text = std::fs::read_to_string(repository().join(format!("docs/{page}.md"))).unwrap().replace("\\\n", "");
-    text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+    text_of(page).split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
 }
 
 struct Reader<'p> {
@@ -96,11 +107,15 @@ impl Drop for SetOnDrop<'_> {
 
 #[test]
 fn no_page_with_commands_is_left_out() {
-    let listed = [&BEFORE_THE_EXAMPLE_CLUSTER[..], &BEFORE_AN_INSTALL, &AFTER_AN_INSTALL, &BY_HAND].concat();
+    let listed = [&BEFORE_THE_EXAMPLE_CLUSTER[..], &BEFORE_AN_INSTALL, &AFTER_AN_INSTALL, &[AFTER_THE_TESTS]].concat();
     for file in std::fs::read_dir(repository().join("docs")).unwrap() {
         let path = file.unwrap().path();
         let page = path.file_stem().unwrap().to_str().unwrap();
         assert!(listed.contains(&page) || blocks_of(page).is_empty(), "{page}");
+    }
+    let ci = std::fs::read_to_string(repository().join(".ci/run")).unwrap();
+    for command in blocks_of(AFTER_THE_TESTS).concat().lines() {
+        assert!(ci.lines().any(|line| line == command), "{command}");
     }
 }
 
@@ -122,6 +137,10 @@ fn each_command_does_its_job() {
     plane.sh("usher init --live").exits(0);
     reader.follow(&BEFORE_AN_INSTALL);
     live_commands_follow_the_installation(&plane);
+    for [page, printed, script] in IN_SENTENCES {
+        assert!(text_of(page).contains(&format!("`{printed}`")), "{page} no longer has {printed}");
+        plane.sh(&script.replace("{}", &printed.replace("NAMESPACE", "shop"))).exits(0);
+    }
 
     plane.run("kube-controller-manager", &["--controllers=deployment,replicaset,garbagecollector"]);
     std::thread::scope(|threads| {
