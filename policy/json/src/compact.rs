@@ -10,6 +10,9 @@ use super::{Kind, Node};
 /// A window, and room for the punctuation and the literal that can follow its last byte.
 type Ahead = [u8; WINDOW + 16];
 
+/// The fast path needs this much text: a comma, and what it looks ahead at.
+pub(super) const LEAST_COMPACT: usize = 1 + size_of::<Ahead>();
+
 /// The bit that turns a square bracket into a brace.
 const TO_BRACE: u8 = b'{' ^ b'[';
 
@@ -23,7 +26,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn compact_step(&self) -> Option<()> {
         let (open, rest) = (self.open.get(), self.rest.get());
-        let next = rest.as_bytes().first_chunk::<{ 1 + size_of::<Ahead>() }>()?[0];
+        let next = rest.as_bytes().first_chunk::<LEAST_COMPACT>()?[0];
         let is_object = open.kind.get() == Kind::Object;
         if next == if is_object { b'}' } else { b']' } {
             let parent = open.parent?;

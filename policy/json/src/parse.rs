@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
-use super::scan::{WINDOW, next_special};
+use super::compact::LEAST_COMPACT;
+use super::scan::next_special;
 use super::{Arena, Json, Kind, Node};
 
 /// Comparing and copying values recurse, so nesting has to end somewhere.
@@ -67,7 +68,7 @@ impl<'a> Scanner<'a> {
         top.text.set(text);
         self.enter(top, kind);
         while self.depth.get() > 0 {
-            if self.rest.get().len() > WINDOW {
+            if self.rest.get().len() >= LEAST_COMPACT {
                 let spare = self.spare.take();
                 self.spare.set(if spare.is_empty() { self.more_nodes() } else { spare });
                 self.read_compact();

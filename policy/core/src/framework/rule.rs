@@ -71,7 +71,7 @@ impl Step {
     pub(crate) fn run_on(&self, review: &Review<'_>) {
         match (&self.run, &review.pods[..]) {
             (Run::Object(run), _) => run(review),
-            // Nearly every object has one pod or none, and needs no loop.
+            // The usual single pod gets a direct call, where the shared loop makes an indirect one.
             (Run::Pod(run), &[pod]) => run(review, pod),
             (Run::NewPod(run), &[pod]) if review.is_new(pod) => run(review, pod),
             _ => self.run_on_each_pod(review),

@@ -77,6 +77,7 @@ impl Quantity {
     pub(crate) const ONE: Self = Self(NANOS);
 
     pub(crate) fn is_valid(json: Json<'_>) -> bool {
+        // Amounts such as 250m and 128Mi are told at a glance, which saves a call for each.
         let is_usual = match json.text().as_bytes() {
             [digits @ .., b'M' | b'G', b'i'] | [digits @ .., b'm'] | digits => {
                 matches!(digits, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])

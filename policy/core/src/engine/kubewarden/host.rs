@@ -81,8 +81,7 @@ fn call(host: &dyn Host, operation: &str, payload: &str) -> HostReply {
 ///
 /// Only the start counts, since an object's name can stand in the rest.
 fn read_error(error: &str) -> HostReply {
-    let wrappers = ["Host error: ", "Callback evaluation failure: "];
-    let text = wrappers.iter().fold(error, |text, wrapper| text.strip_prefix(wrapper).unwrap_or(text));
+    let text = error.strip_prefix("Callback evaluation failure: ").unwrap_or(error);
     if text.starts_with("Policy has not been granted ") {
         let cause = text.strip_suffix(". The violation has been reported.").unwrap_or(text);
         return Err(HostError::NotGranted(cause.into()));

@@ -50,8 +50,8 @@ pub(super) fn load_selecting<'a>(
         return Ok(Vec::new());
     }
     let selects = |preset: Json<'_>| {
-        let selector = preset.get("spec").get("selector");
-        pods.iter().any(|pod| Selector::<Textual>::json_matches(selector, &pod.labels()))
+        let selector = Selector::<Textual>::from_json(preset.at(&["spec", "selector"]));
+        pods.iter().any(|pod| selector.matches(&pod.labels()))
     };
     let bundled = settings.objects.items().filter_map(|object| Some((object, scope_of(object)?)));
     let in_reach = bundled

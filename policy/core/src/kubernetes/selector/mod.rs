@@ -199,13 +199,6 @@ impl<D: Dialect> Selector<D> {
         self.first_unmet(labels).is_none()
     }
 
-    /// As `from_json(selector).matches(labels)`, for a selector that is tried once.
-    pub(crate) fn json_matches(selector: Json<'_>, labels: &impl Labels) -> bool {
-        let mut expressions = selector.get("matchExpressions").items().map(Requirement::<D>::from_expression);
-        selector.get("matchLabels").members().all(|label| labels.value(label.key()) == Some(label.text()))
-            && expressions.all(|requirement| requirement.test.passes(labels.value(&requirement.key)))
-    }
-
     pub(crate) fn first_unmet(&self, labels: &impl Labels) -> Option<&Requirement<D>> {
         self.0.iter().find(|requirement| !requirement.test.passes(labels.value(&requirement.key)))
     }

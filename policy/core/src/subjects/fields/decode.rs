@@ -14,6 +14,15 @@ struct Level<'a> {
     unchecked: Children<'a>,
 }
 
+impl<'a> Level<'a> {
+    fn place(&self) -> Option<Place<'a>> {
+        match self.shape {
+            Shape::Object(of_type) => Some(Place { json: self.json, of_type }),
+            _ => None,
+        }
+    }
+}
+
 pub(super) struct Decoder<'r> {
     report: RuleReport<'r>,
     /// Looking for a field's right place is slow, and more findings would only bury the first.
@@ -44,7 +53,7 @@ impl<'r> Decoder<'r> {
                 _ => None,
             };
             let Some(shape) = shape else {
-                self.unknown_member(json, Level { unchecked: level.unchecked.clone(), ..level }, &outer);
+                self.unknown_member(json, level.place(), &outer);
                 continue;
             };
             // Ordered by how often each occurs in a pod.
@@ -98,14 +107,10 @@ impl<'r> Decoder<'r> {
 
     #[cold]
     #[inline(never)]
-    fn unknown_member<'a>(&mut self, member: Json<'a>, level: Level<'a>, outer: &[Level<'a>]) {
-        let as_place = |level: &Level<'a>| match level.shape {
-            Shape::Object(of_type) => Some(Place { json: level.json, of_type }),
-            _ => None,
-        };
+    fn unknown_member<'a>(&mut self, member: Json<'a>, place: Option<Place<'a>>, outer: &[Level<'a>]) {
         if self.slips_left > 0
             && let Some(slip) =
-                slips::diagnose(member, &Vec::from_iter(outer.iter().chain([&level]).filter_map(as_place)))
+                slips::diagnose(member, &Vec::from_iter(outer.iter().filter_map(Level::place).chain(place)))
         {
             self.slips_left -= 1;
             self.report.report.push(slip);

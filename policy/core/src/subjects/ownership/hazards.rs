@@ -70,30 +70,24 @@ fn check(review: &Review<'_>) {
     if references.is_empty() || !RULES.iter().any(|rule| review.is_enabled(rule)) {
         return;
     }
-    let read = |json| OwnerReference::new(json, |text| text.into());
-    let identity = |it: &OwnerReference| [&it.api_version, &it.kind, &it.name, &it.uid].map(Clone::clone);
-    let before = review.old.at(&["metadata", "ownerReferences"]);
-    let before: Option<Set<_>> =
-        before.if_set().map(|before| before.items().map(|json| identity(&read(json))).collect());
-    for json in references.items() {
-        let reference = read(json);
-        let OwnerReference { api_version, kind, name, uid, .. } = &reference;
-        let is_whole = !(api_version.is_empty() || kind.is_empty() || name.is_empty() || uid.is_empty());
-        if is_whole && before.as_ref().is_none_or(|before| !before.contains(&identity(&reference))) {
-            check_reference(review, json, &reference);
-        }
+    let identity = |reference| ["apiVersion", "kind", "name", "uid"].map(|field| Json::get(reference, field).text());
+    let before: Set<_> = review.old.at(&["metadata", "ownerReferences"]).items().map(identity).collect();
+    let is_new_and_whole = |identity: [&str; 4]| !before.contains(&identity) && !identity.contains(&"");
+    for json in references.items().filter(|&json| is_new_and_whole(identity(json))) {
+        check_reference(review, json);
     }
 }
 
-fn check_reference(review: &Review<'_>, json: Json<'_>, reference: &OwnerReference) {
-    let OwnerReference { api_version, kind, name, uid, .. } = reference;
+fn check_reference(review: &Review<'_>, json: Json<'_>) {
+    let reference = OwnerReference::new(json, |text| text.into());
+    let OwnerReference { api_version, kind, name, uid, .. } = &reference;
     let own_uid = review.object.at(&["metadata", "uid"]).text();
     let report = |rule, message: String, help: &str| review.report.add(rule, json.path(), message, help);
     const COLLECTED: &str = "the collector will delete this object unless it has another owner";
     if &**uid == own_uid {
         return report(&CYCLE, "the object owns itself".into(), "remove the reference");
     }
-    match resolve(review.facts, review.namespace, reference) {
+    match resolve(review.facts, review.namespace, &reference) {
         // Nothing can refer to an object that the server is only now giving its uid.
         Resolution::Owner(_) if own_uid.is_empty() || (review.is_behind_server() && !review.old.is_set()) => {}
         Resolution::Owner(owner) => {

@@ -82,6 +82,7 @@ impl Presets {
     /// Those whose pod selector matches, in name order.
     pub(super) fn selecting<'p>(&'p self, namespace: &str, labels: Json<'_>) -> Vec<&'p Preset> {
         let mut found: Vec<&Preset> = Vec::new();
+        // A pod matches few presets, so inserting each in its place is cheaper than a sort.
         let mut try_one = |preset: &'p Rc<Preset>| {
             if preset.selector.matches(&labels)
                 && let Err(place) = found.binary_search_by_key(&(&preset.name, preset.kind), |it| (&it.name, it.kind))
