@@ -47,6 +47,11 @@ fn install(plane: &ControlPlane, reports: &str) -> String {
     )
 }
 
+fn withdraw_right(plane: &ControlPlane, resource: &str) {
+    let edit = format!(r#"sed 's/"{resource}"/"none"/'"#);
+    plane.sh(&format!("kubectl get clusterrole usher-audit -o json | {edit} | kubectl replace -f -")).exits(0);
+}
+
 #[test]
 fn reports_follow_the_cluster_and_nothing_else_is_written() {
     let plane = ControlPlane::start(&[]);
@@ -83,10 +88,21 @@ fn reports_follow_the_cluster_and_nothing_else_is_written() {
         plane.sh(&audit).exits(0).says("0 written, 1 unchanged, 0 deleted");
         assert_eq!(stored(), first);
 
+        // Without the right to find the webhook, its bundle looks empty.
+        let without_bundle = audit.replace(" -b bundle.json", "");
+        withdraw_right(&plane, "validatingwebhookconfigurations");
+        eventually("the bundle is in doubt", || {
+            plane.sh(&format!("{without_bundle} --dry-run")).stderr.contains("the webhook's bundle").then_some(())
+        });
+        plane.sh(&without_bundle).exits(2).says("earlier results stay");
+        assert_eq!(stored(), first);
+        plane.scratch.write_list("harmless.json", &[policy(json!({}))]);
+        let preview = "KUBECONFIG=auditor usher preview-policy harmless.json --live";
+        plane.sh(preview).exits(2).says("the webhook's bundle");
+        plane.sh(&format!("{preview} -b harmless.json")).exits(0);
+
         // Without the right to see Deployments, the offender looks gone.
-        plane
-            .sh(r#"kubectl get clusterrole usher-audit -o json | sed 's/"deployments"/"none"/' | kubectl replace -f -"#)
-            .exits(0);
+        withdraw_right(&plane, "deployments");
         eventually("the audit is partial", || (plane.sh(&audit).status == 2).then_some(()));
         assert_eq!(stored(), first);
 

@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     shared.require_cluster()?;
     let (session, inventory) = Session::with_inventory(shared, Purpose::Audit)?;
-    let (mut results, mut is_partial) = (Results::default(), session.has_gaps());
+    let (mut results, mut is_partial) = (Results::default(), session.is_partial());
     for inputs in inventory.0.iter().filter(|inputs| !inputs.files.is_empty()) {
         let judgement = judge(&session, inputs, Strictness::default(), Keep::Findings)?;
         diagnostics::print(&judgement.problems)?;

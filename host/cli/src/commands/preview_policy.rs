@@ -64,7 +64,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {
         true => Exit::Refused,
         // The gaps have been named.
-        false if old.has_gaps() => Exit::Trouble,
+        false if old.is_partial() => Exit::Trouble,
         false => Exit::Done,
     })
 }

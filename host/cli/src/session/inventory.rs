@@ -201,8 +201,8 @@ impl Session {
         self.live.as_ref()
     }
 
-    /// Whether some kinds of the cluster could not be read.
-    pub(crate) fn has_gaps(&self) -> bool {
-        self.has_gaps
+    /// Whether some kinds of the cluster, or the webhook's bundle, could not be read.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.has_gaps || self.lacks_installed_bundle
     }
 }
