@@ -68,6 +68,21 @@ fn a_pending_pod_gets_the_smallest_change_that_lets_it_run() {
 }
 
 #[test]
+fn a_pending_pod_that_fits_says_what_it_waits_for() {
+    let diagnosis = |spec: Value| {
+        let waiting = pod(json!({"metadata": {"uid": "u"}, "spec": spec}));
+        let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
+        usher.engine.explain_pending(&["po/web".into()], &options()).unwrap().workloads[0].pods[0].diagnosis.clone()
+    };
+    let gated = diagnosis(json!({"schedulingGates": [{"name": "a.example/quota"}, {"name": "b.example/hold"}]}));
+    assert_eq!(gated.unwrap(), "it waits until its scheduling gates are removed: a.example/quota, b.example/hold");
+    assert!(diagnosis(json!({"schedulerName": "volcano"})).unwrap().contains(r#"the scheduler "volcano""#));
+    assert_eq!(diagnosis(json!({"schedulerName": "default-scheduler"})), None);
+    let new = schedule(&nodes(), &pod(json!({"spec": {"schedulerName": "volcano"}})), &options());
+    assert_eq!(new.workloads[0].pods[0].diagnosis, None);
+}
+
+#[test]
 fn a_change_that_a_policy_would_refuse_is_explained_and_not_suggested() {
     let spec = json!({"priorityClassName": "high", "priority": 9});
     let waiting = merged(needing("2150m"), json!({"metadata": {"uid": "u"}, "spec": spec}));

@@ -101,11 +101,11 @@ impl Report<'_> {
         let tried = counted(pod.tried as usize, "node");
         match (&pod.refusal, by_cause(self.answer, pod).first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
-            // Something other than the nodes holds it, such as a scheduling gate.
-            _ if pod.feasible_count > 0 && pod.diagnosis.is_some() => {
-                format!("waits, although it fits on {} of {tried}", pod.feasible_count)
+            _ if pod.feasible_count > 0 => {
+                // Something other than the nodes can hold it, such as a scheduling gate.
+                let but = pod.diagnosis.as_ref().map(|diagnosis| format!(", but {diagnosis}")).unwrap_or_default();
+                format!("fits on {} of {tried}{but}", pod.feasible_count)
             }
-            _ if pod.feasible_count > 0 => format!("fits on {} of {tried}", pod.feasible_count),
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 format!("fits on no node: {}", cause.text)
             }
@@ -126,10 +126,16 @@ impl Report<'_> {
             self.say(format_args!("{indent}and {}", counted(causes.len() - MAX_SHOWN, "rarer reason")));
         }
         let shows_node = self.shows_node;
-        for rejection in pod.rejected.iter().filter(|rejection| shows_node(answer.node(rejection.node))) {
+        let shown: Vec<_> = pod.rejected.iter().filter(|rejection| shows_node(answer.node(rejection.node))).collect();
+        if !shown.is_empty() {
+            self.say(format_args!("{indent}by node:"));
+        }
+        for rejection in shown {
             self.say(format_args!("{indent}  {}: {}", answer.node(rejection.node), answer.reason(rejection)));
         }
-        pod.diagnosis.iter().for_each(|diagnosis| self.say(format_args!("{indent}{diagnosis}")));
+        if let Some(diagnosis) = pod.diagnosis.as_ref().filter(|_| pod.feasible_count == 0) {
+            self.say(format_args!("{indent}{diagnosis}"));
+        }
         if let Some(preemption) = &pod.preemption {
             let (victims, node) = (Escaped(listed(&preemption.victims, 10)), Escaped(answer.node(preemption.node)));
             self.printer.line(format_args!("{indent}{WARNING}would preempt{WARNING:#} {victims} on {node}"));

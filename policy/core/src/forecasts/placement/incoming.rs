@@ -43,7 +43,9 @@ pub(super) struct Demands<'a> {
     /// Why admission refuses it.
     pub(super) refusal: Option<String>,
     pub(super) is_from_template: bool,
-    pub(super) is_gated: bool,
+    pub(super) gates: Vec<&'a str>,
+    /// The scheduler that a stored pod waits for, if that is none of the profiles.
+    pub(super) other_scheduler: Option<&'a str>,
     pub(super) may_preempt: bool,
     pub(super) node_name: Option<&'a str>,
     pub(super) node_selector: Selector,
@@ -66,11 +68,15 @@ impl<'a> Demands<'a> {
         let with_tag =
             |image: &str| [image, if image.rfind(':') <= image.rfind('/') { ":latest" } else { "" }].concat();
         let cordon = Taint::of_cordon();
+        let waits_in_cluster = pod.metadata().get("uid").is_set() && spec.get("nodeName").non_empty().is_none();
+        let other_scheduler =
+            spec.get("schedulerName").non_empty().filter(|name| waits_in_cluster && *name != profile.name);
         Self {
             profile,
             refusal,
             is_from_template: pod.is_template,
-            is_gated: !spec.get("schedulingGates").is_empty(),
+            gates: spec.get("schedulingGates").items().map(|gate| gate.get("name").text()).collect(),
+            other_scheduler,
             may_preempt: spec.get("preemptionPolicy").text() != "Never",
             node_name: spec.get("nodeName").non_empty(),
             node_selector: Selector::from_map(spec.get("nodeSelector")),
@@ -114,7 +120,7 @@ impl<'a> Demands<'a> {
 
 impl Incoming<'_> {
     pub(crate) fn is_gated(&self) -> bool {
-        self.demands.is_gated
+        !self.demands.gates.is_empty()
     }
 
     /// The node in its `nodeName`, where it runs without the scheduler.

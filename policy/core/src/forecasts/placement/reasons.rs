@@ -22,8 +22,8 @@ impl Filters<'_> {
             FilterFailure::Taint(taint) => {
                 return [UNTOLERATED, &self.cluster.nodes[node].taints[taint].key].concat().into();
             }
-            FilterFailure::NodeSelector => "nodeSelector",
-            FilterFailure::NodeAffinity => "node affinity",
+            FilterFailure::NodeSelector => "nodeSelector does not match",
+            FilterFailure::NodeAffinity => "node affinity does not match",
             FilterFailure::Port => "host port in use",
             FilterFailure::Resource(0) => "too many pods",
             FilterFailure::Resource(index) => return ["not enough ", self.requests[index].resource].concat().into(),

@@ -98,9 +98,12 @@ impl<'a> Reporter<'a> {
         forecast.notes = std::mem::take(&mut decision.notes);
         forecast.preemption =
             decision.preemptions.as_ref().map(|found| preemption(cluster, found, &mut forecast.notes));
-        if self.suggests && ((!fits && self.misfits == 1) || (pod.demands.is_gated && self.described == 1)) {
+        if self.suggests && ((!fits && self.misfits == 1) || (pod.is_gated() && self.described == 1)) {
             forecast.diagnosis = suggest::diagnosis(self.scheduler, cluster, pod);
             forecast.suggestions = suggest::suggestions(self.scheduler, cluster, template, pod, &mut forecast.notes);
+        }
+        if let Some(name) = pod.demands.other_scheduler.filter(|_| self.suggests && !pod.is_gated()) {
+            forecast.diagnosis = Some(format!("it waits for the scheduler {name:?}; check that this scheduler runs"));
         }
         if is_listed {
             self.list_nodes(cluster, pod, decision, &mut forecast);

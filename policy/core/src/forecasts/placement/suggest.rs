@@ -22,8 +22,8 @@ const MAX_REMEDIES: usize = 3;
 
 /// The story that the count of nodes by cause does not tell.
 pub(super) fn diagnosis<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'a>) -> Option<String> {
-    if pod.demands.is_gated {
-        return Some("the scheduler does not look at it until its scheduling gates are removed".into());
+    if pod.is_gated() {
+        return Some(format!("it waits until its scheduling gates are removed: {}", listed(&pod.demands.gates, 5)));
     }
     let filters = Filters::new(scheduler.facts, cluster, pod);
     let (mut whereabouts, mut causes, mut reached) = (BTreeMap::new(), BTreeMap::<_, usize>::new(), 0);
@@ -95,7 +95,7 @@ fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'
     let (filters, mut failures) = (Filters::new(scheduler.facts, cluster, pod), Vec::new());
     let for_node = |node| {
         filters.failures(node, &mut failures);
-        let mut remedies = Vec::from_iter(pod.demands.is_gated.then_some(Remedy::RemoveGates));
+        let mut remedies = Vec::from_iter(pod.is_gated().then_some(Remedy::RemoveGates));
         // A stored pod of a DaemonSet is tied to its node by node affinity.
         if failures.contains(&FilterFailure::NodeAffinity)
             && pod.object.controller().is_some_and(|owner| &*owner.kind == "DaemonSet")
