@@ -81,6 +81,12 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     let gate = "usher check --live -n shop $REPOSITORY/bundles/examples/worker.yaml";
     plane.sh(gate).exits(0);
     plane.sh(&format!("{gate} --deny-warnings")).exits(1).says("the webhook's bundle was not read");
+    let strict = policy(json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": ["none"]}]}}));
+    plane.scratch.write_list("strict.json", &[strict, class("high", 9)]);
+    let greedy = |namespace| within(namespace, pod(json!({"spec": {"priorityClassName": "high"}}))).to_string();
+    let check = |namespace| plane.sh_with("usher check --live -b strict.json -", greedy(namespace)).exits(1);
+    check("kube-system").says(r#"the webhook excludes namespace "kube-system""#);
+    assert!(!check("shop").stderr.contains("excludes"));
     let calm = merged(class("calm", 7), json!({"preemptionPolicy": "Never"}));
     let old_file = within(
         "shop",

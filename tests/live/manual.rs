@@ -180,13 +180,28 @@ fn live_commands_follow_the_installation(plane: &ControlPlane) {
             .contains("priority-not-allowed")
             .then_some(())
     });
+    let explain = |namespace: &str| plane.sh(&format!("usher explain -n {namespace} --live")).exits(0);
+    explain("usher-system").says(r#"the webhook excludes namespace "usher-system""#);
+    // No usher pod has run yet.
+    explain("shop").says("usher's webhooks are not registered");
+    let webhooks = json!({"webhooks": [{
+        "name": "pods.validate.usher.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+        "clientConfig": {"service": {"namespace": "usher-system", "name": "usher"}},
+    }]});
+    let patch = |patch| format!("kubectl patch validatingwebhookconfiguration usher --type=merge -p '{patch}'");
+    plane.sh(&patch(webhooks)).exits(0);
+    explain("shop").says("usher runs with --report-only");
+    plane.sh(&patch(json!({"webhooks": null}))).exits(0);
     // usher's own pods have a class that this Policy would deny, if the webhooks did not leave them out.
     let preview = plane.sh("usher preview-policy bundles/examples/shop-deny.yaml --live").exits(1).says("shop/db");
     assert!(!preview.stdout.contains("usher-system"), "{preview:?}");
 
     let gated = pod(json!({"spec": {"schedulingGates": [{"name": "example.com/wait"}]}}));
     plane.create(&within("default", gated));
-    plane.sh("usher place pod/web --live").exits(1).says("waits, although it fits");
+    plane
+        .sh("usher place pod/web --live")
+        .exits(1)
+        .says("but it waits until its scheduling gates are removed: example.com/wait");
     for other in ["deploy/web", "web"] {
         plane.sh(&format!("usher place {other} --live")).exits(2).says("only pod/NAME");
     }

@@ -25,7 +25,7 @@ pub use bundle::Bundle;
 pub use certificate::{CERTIFICATE_SECRET, Certificate, KeyPairPem, Validity, dns_name};
 pub use error::Error;
 pub use installation::{Installation, Mode, Registrar};
-pub use installed::Installed;
+pub use installed::{Installed, Registered};
 pub use kubewarden::{ClusterAdmissionPolicy, Kubewarden, PolicyServer};
 pub use metadata::NAME;
 pub use rbac::policy_rules;

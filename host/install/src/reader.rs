@@ -28,7 +28,7 @@ pub fn reader_role(readings: &[Reading]) -> ClusterRole {
     };
     let registrations = PolicyRule {
         api_groups: Some(vec!["admissionregistration.k8s.io".into()]),
-        resources: Some(vec![crate::Installed::registrations().plural]),
+        resources: Some(vec![crate::Registered::collection().plural]),
         verbs: vec!["list".into()],
         ..PolicyRule::default()
     };

@@ -67,6 +67,9 @@ pub enum Trust {
     SystemRoots,
 }
 
+/// What the name of [`Registration::probe`] starts with.
+pub(crate) const PROBE: &str = "probe";
+
 /// All that the webhook configurations depend on, beside the module's requirements.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -112,7 +115,7 @@ impl Registration {
         };
         let expression = format!("request.dryRun && request.namespace == '{namespace}' && request.name == '{NAME}'");
         let webhook = Webhook {
-            name: "probe".into(),
+            name: PROBE.into(),
             phase: Phase::Validate,
             operations: vec![Operation::Update],
             resources: vec![leases],

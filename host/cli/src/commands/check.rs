@@ -1,12 +1,13 @@
 //! `usher check`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::exit::Exit;
-use crate::input::{self, ExcludeFlag, Purpose};
+use crate::input::{self, ExcludeFlag, Problem, Purpose, Source};
 use crate::output::reports::{ReportApi, Results};
 use crate::output::text::{self, Brevity};
 use crate::output::{ObjectFormat, Weighed, ci, json};
@@ -71,6 +72,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     if is_audit && shared.namespace.is_none() {
         judgement.objects.retain(|judged| !session.excluded_namespaces.contains(&judged.verdict.namespace));
     }
+    let denied = judgement.objects.iter().filter(|judged| !judged.verdict.allowed);
+    let notes: BTreeSet<_> = denied.filter_map(|judged| session.why_unenforced(&judged.verdict.namespace)).collect();
+    judgement.problems.extend(notes.iter().map(|note| Problem::note(Source::LiveCluster, note)));
     if !arguments.skip_non_manifests {
         judgement.require_objects(&arguments.paths);
     }

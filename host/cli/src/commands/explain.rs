@@ -93,8 +93,9 @@ fn level(rule: &RuleInfo) -> &'static str {
 fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFlags) -> Result<Exit> {
     // The bundle's presets that name no namespace are in the one of -n, as with every command.
     let (session, _) = Session::with_inventory(shared, Purpose::Watch)?;
-    in_force::print_namespace(namespace, &session.runtime.in_force(namespace, session.is_complete())?, format)
-        .map(|()| Exit::Done)
+    let mut in_force = session.runtime.in_force(namespace, session.is_complete())?;
+    in_force.notes.extend(session.why_unenforced(namespace));
+    in_force::print_namespace(namespace, &in_force, format).map(|()| Exit::Done)
 }
 
 fn explain_presets(path: &std::path::Path, format: output::Format, shared: &SharedFlags) -> Result<Exit> {

@@ -54,6 +54,10 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(file, line, message) }
     }
 
+    pub(crate) fn note(file: impl Display, message: impl Display) -> Self {
+        Self { severity: Severity::Note, ..Self::error(file, None, message) }
+    }
+
     pub(super) fn unread(file: impl Display, namespace: Option<String>, message: impl Display) -> Self {
         Self { topic: Topic::Unread { namespace }, ..Self::warning(file, None, message) }
     }
@@ -63,7 +67,7 @@ impl Problem {
     }
 
     pub(super) fn skipped(file: &Path, why: &str) -> Self {
-        Self { severity: Severity::Note, ..Self::error(file.display(), None, format!("skipped, as {why}")) }
+        Self::note(file.display(), format!("skipped, as {why}"))
     }
 
     pub(crate) fn deny_if_warning(&mut self) {

@@ -37,6 +37,8 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, format: Forma
         }));
     }
     let mut printer = Printer::stdout();
+    // First, as a note can overturn all that follows.
+    notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
     let mut section = |title: &str, lines: Vec<String>| {
         printer.line(format_args!("{BOLD}{title}{BOLD:#}{}", if lines.is_empty() { " none" } else { "" }));
         lines.iter().for_each(|line| printer.line(format_args!("  {}", Escaped(line))));
@@ -61,7 +63,6 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, format: Forma
             .map(|rule| format!("{:width$}  {:6}  {}", rule.id, level_name(rule.level), source(&rule.policy)))
             .collect(),
     );
-    notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
     printer.finish()
 }
 

@@ -1,8 +1,8 @@
-//! The bundle that usher runs with in a cluster, which no Policy object shows.
+//! The bundle and the settings that usher runs with in a cluster, which no Policy object shows.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use usher_install::Installed;
+use usher_install::{Installed, Mode, Registered};
 use usher_manifest::Manifest;
 use usher_runtime::{Collection, Origin};
 
@@ -11,25 +11,48 @@ use super::live::Live;
 use crate::input::{Input, Inputs, Source};
 use crate::terminal::{Printer, WARNING};
 
-/// Fails if an usher may be running whose settings cannot be read.
-fn find_installation(live: &Live) -> Result<Option<Installed>> {
-    let list = |collection| live.executor.block_on(live.cluster.list_whole(&collection, Installed::SELECTOR));
-    // These come first: a Deployment may be left from an earlier install, and no longer be called.
-    let registrations = list(Installed::registrations());
-    if let Some(url) = registrations.iter().flatten().find_map(Installed::outside_url) {
-        bail!("the webhook runs outside the cluster, at {url}");
-    }
-    match list(Installed::collection())?.first() {
-        Some(deployment) => Ok(Some(Installed::read(deployment))),
-        None => Ok(registrations.map(|_| None)?),
+/// What keeps the webhook from doing what its rules say, in every namespace.
+fn restraint(installed: &Installed, is_off: bool) -> Option<&'static str> {
+    match installed.mode {
+        _ if is_off => Some("usher's webhooks are not registered, so the cluster applies no preset and no Policy"),
+        Mode::ReportOnly => Some("usher runs with --report-only, so it denies nothing and applies no preset"),
+        Mode::Audit => Some("usher runs with --audit, so it denies nothing"),
+        Mode::Enforce => None,
     }
 }
 
 impl Session {
+    /// Fails if an usher may be running whose bundle cannot be found.
+    fn find_installation(&mut self, live: &Live) -> Result<Option<Installed>> {
+        let list = |collection| live.executor.block_on(live.cluster.list_whole(&collection, Installed::SELECTOR));
+        // This comes first: a Deployment may be left from an earlier install, and no longer be called.
+        let registered = list(Registered::collection()).map(|found| found.first().map(Registered::read));
+        if let Ok(Some(Registered { outside_url: Some(url), excluded_namespaces, .. })) = registered {
+            self.excluded_namespaces = excluded_namespaces;
+            bail!("the webhook runs outside the cluster, at {url}");
+        }
+        let Some(installed) = list(Installed::collection())?.first().map(Installed::read) else {
+            return Ok(registered.map(|_| None)?);
+        };
+        self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
+        self.restraint = restraint(&installed, matches!(registered, Ok(None | Some(Registered { is_on: false, .. }))));
+        Ok(Some(installed))
+    }
+
+    /// Why the cluster does not enforce the rules in a namespace, if it does not.
+    pub(crate) fn why_unenforced(&self, namespace: &str) -> Option<String> {
+        if self.excluded_namespaces.iter().any(|excluded| excluded == namespace) {
+            return Some(format!(
+                "the webhook excludes namespace {namespace:?}, so the cluster applies no preset and no Policy to its pods"
+            ));
+        }
+        self.restraint.map(String::from)
+    }
+
     /// Takes over the namespaces that an installed usher leaves out, and without `--bundle` its bundle too.
     pub(super) fn follow_installation(&mut self, live: &Live) -> Result<()> {
         let has_bundle = !self.bundle.files.is_empty();
-        let installed = match find_installation(live) {
+        let installed = match self.find_installation(live) {
             Ok(Some(installed)) => installed,
             Err(doubt) if !has_bundle => {
                 self.lacks_installed_bundle = true;
@@ -41,7 +64,6 @@ impl Session {
             }
             Ok(None) | Err(_) => return Ok(()),
         };
-        self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
         if has_bundle {
             return Ok(());
         }

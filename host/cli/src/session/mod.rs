@@ -59,6 +59,8 @@ pub(crate) struct Session {
     pub(crate) now: Option<String>,
     /// Those that the usher which runs in the cluster leaves out.
     pub(crate) excluded_namespaces: Vec<String>,
+    /// What keeps that usher from denying or patching.
+    restraint: Option<&'static str>,
     /// The files of `--bundle`.
     bundle: Inputs,
     /// Set if the cluster's objects are kept, to be judged.
@@ -165,6 +167,7 @@ impl Session {
             kubernetes_version: shared.kubernetes_version.clone(),
             now: shared.now.clone(),
             excluded_namespaces: Vec::new(),
+            restraint: None,
             bundle: Inputs::default(),
             inventory: None,
             live: None,

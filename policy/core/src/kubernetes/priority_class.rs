@@ -45,6 +45,10 @@ impl Class {
     }
 }
 
+pub(crate) fn system_names() -> impl Iterator<Item = &'static str> {
+    SYSTEM.iter().map(|&(name, _)| name)
+}
+
 pub(crate) fn system_value(name: &str) -> Option<i64> {
     SYSTEM.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
 }

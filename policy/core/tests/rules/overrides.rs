@@ -119,6 +119,14 @@ fn what_is_in_force_names_the_policy() {
 }
 
 #[test]
+fn the_system_classes_are_in_force_in_kube_system_alone() {
+    let mut usher = under(&[policy(json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": ["high"]}]}}))]);
+    let mut classes = |namespace| usher.engine.in_force(namespace, true).unwrap().classes.unwrap();
+    assert_eq!(classes("kube-system"), ["system-cluster-critical", "system-node-critical"]);
+    assert_eq!(classes("shop"), ["high"]);
+}
+
+#[test]
 fn a_rule_that_a_field_turns_to_deny_says_so_first() {
     let every_field = json!({
         "priority": {

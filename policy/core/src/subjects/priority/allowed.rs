@@ -11,7 +11,7 @@ use crate::framework::report::Violation;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::kubernetes::pod::Pod;
-use crate::kubernetes::priority_class::system_value;
+use crate::kubernetes::priority_class::{system_names, system_value};
 use crate::text::listed;
 
 pub(super) static NOT_ALLOWED: Rule = Rule {
@@ -25,6 +25,9 @@ pub(super) static NOT_ALLOWED: Rule = Rule {
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&NOT_ALLOWED], run: Run::NewPod(check_pod) };
+
+/// It may always use the system classes.
+const SYSTEM_NAMESPACE: &str = "kube-system";
 
 /// With more ways for the namespace's labels to choose entries, the class stays unchecked.
 const MAX_COMBINATIONS: usize = 1024;
@@ -60,7 +63,7 @@ pub(super) fn has_allow_list(policies: &Policies) -> bool {
 pub(super) fn check<'a>(review: &Review<'a>, used: ClassUse<'a>) {
     let (name, namespace) = (used.name, review.namespace);
     let is_system = system_value(name).is_some();
-    if (is_system && namespace == "kube-system") || !review.is_enabled(&NOT_ALLOWED) {
+    if (is_system && namespace == SYSTEM_NAMESPACE) || !review.is_enabled(&NOT_ALLOWED) {
         return;
     }
     if !has_allow_list(review.policies()) {
@@ -107,14 +110,12 @@ pub(super) fn usable_classes<'a>(
     let named = entries.iter().flat_map(|found| {
         found.entry.allowed.iter().flat_map(|list| list.iter()).chain(found.entry.default.as_deref())
     });
-    let names = distinct(named.chain(global_default));
-    Ok(Some(
-        names
-            .into_iter()
-            .filter(|name| matches!(decide(review, name, &entries), Decision::Allowed))
-            .map(String::from)
-            .collect(),
-    ))
+    let mut names: Vec<&str> = named.chain(global_default).collect();
+    names.retain(|name| matches!(decide(review, name, &entries), Decision::Allowed));
+    if review.namespace == SYSTEM_NAMESPACE {
+        system_names().for_each(|name| names.push(name));
+    }
+    Ok(Some(distinct(names).into_iter().map(String::from).collect()))
 }
 
 /// Where the namespace's labels are unknown, there is still an answer if all labels would give the same.
