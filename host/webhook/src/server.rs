@@ -125,7 +125,12 @@ impl<J: Judge> Server<J> {
     pub async fn run(self, stop: impl Future<Output = ()>) {
         let address = self.address().map(tracing::field::display);
         let Self { listener, tls, routes, max_connections } = self;
-        info!(address, audit = routes.settings.audit, reportOnly = routes.is_report_only, "listening");
+        info!(
+            address,
+            audit = routes.settings.audit && !routes.is_report_only,
+            reportOnly = routes.is_report_only,
+            "listening"
+        );
         let (routes, is_closed) = (Arc::new(routes), watch::Sender::new(false));
         let acceptor = Acceptor { tls, routes, max_connections, connections: Arc::default(), is_closed };
         acceptor.accept_until(&listener, stop).await;

@@ -61,7 +61,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     printer.line(Escaped(format_args!(
         "wrote {folder}, which allows the classes used today in {described}, and only warns"
     )));
-    printer.line(Escaped(format_args!("next: usher test {folder}")));
+    printer.line(Escaped(format_args!(
+        "next: copy your PriorityClass manifests into {folder}, and run `usher test {folder}`"
+    )));
     printer.finish().map(|()| Exit::Done)
 }
 

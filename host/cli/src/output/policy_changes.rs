@@ -91,11 +91,17 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
-            let rest = if same_verdict > 0 { format!(", {same_verdict} with the same verdict") } else { String::new() };
+            let outcomes = [
+                (denied, "newly denied"),
+                (warned, "newly warned about"),
+                (allowed, "newly allowed"),
+                (same_verdict, "with the same verdict but other findings or patches"),
+            ];
+            let outcomes = outcomes.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}"));
             format!(
-                "At their next restart, {count} of {} change: {denied} to deny, {warned} to warn, {allowed} to \
-                    allow{rest}",
-                counted(workloads, "workload")
+                "This affects the new pods of {count} of {}: {}",
+                counted(workloads, "workload"),
+                listed(outcomes, 4)
             )
         }
     };

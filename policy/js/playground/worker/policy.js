@@ -43,7 +43,7 @@ export function comparePolicies(session) {
   const denied = changed.filter(({ verdicts: [before, after] }) => after === "deny" && before !== "deny").length;
   return {
     tone: denied > 0 ? "deny" : "good",
-    summary: `The new bundle changes ${changed.length} of ${counted(compared.length, "workload")}, and denies ${denied} more at their next restart.`,
+    summary: `The new bundle changes ${changed.length} of ${counted(compared.length, "workload")}, and denies ${denied} more when they next need a pod.`,
     details: changed.map(({ name, verdicts }) => `${name}: ${verdicts.join(" → ")}`),
     remarks: changed.flatMap(({ name, news }) => news.map((finding) => session.remarkOf(finding, name))),
     diffs: changed.filter(({ patch }) => patch).map(({ name, patch }) => ({ title: `How the patch changes for ${name}`, text: patch })),
