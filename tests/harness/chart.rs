@@ -195,3 +195,18 @@ fn a_static_registration_is_whole_and_usher_may_not_change_it() {
     }
     assert!(!objects["Deployment/usher"].to_string().contains("--register"));
 }
+
+#[test]
+fn the_chart_gets_a_whole_folder_as_one_checked_file() {
+    let scratch = scratch();
+    scratch.sh("mkdir -p policy/presets policy/tests && echo 'kind: Suite' > policy/tests/suite.yaml").exits(0);
+    let (rules, zone) = (policy(json!({})), preset("tz", json!({"env": [{"name": "NO", "value": "0644"}]})));
+    scratch.write("policy/policy.yml", rules.to_string()).write("policy/presets/tz.json", zone.to_string());
+    scratch.sh("usher manifests -b policy --bundle-only > bundle.yaml").exits(0);
+    let rendered = comparable(by_name(template(&scratch, "--set-file bundle=bundle.yaml")));
+    assert_eq!(rendered["ConfigMap/usher-bundle"]["data"], json!([rules, zone]));
+
+    scratch.write("policy/policy.yml", policy(json!({"prority": {}})).to_string());
+    assert_eq!(scratch.sh("usher manifests -b policy --bundle-only").exits(2).says("prority").stdout, "");
+    scratch.sh("usher manifests --bundle-only").exits(2).says("needs a bundle");
+}

@@ -98,7 +98,7 @@ fn reports_follow_the_cluster_and_nothing_else_is_written() {
         assert_eq!(stored(), first);
         plane.scratch.write_list("harmless.json", &[policy(json!({}))]);
         let preview = "KUBECONFIG=auditor usher preview-policy harmless.json --live";
-        plane.sh(preview).exits(2).says("the webhook's bundle");
+        assert_eq!(plane.sh(preview).exits(2).says("the old bundle is unknown").stdout, "");
         plane.sh(&format!("{preview} -b harmless.json")).exits(0);
 
         // Without the right to see Deployments, the offender looks gone.

@@ -43,7 +43,7 @@ fn preparation_for(command: &str) -> String {
             "{UNINSTALL}; usher manifests | kubectl apply -f -; {ROLLOUT}; kubectl apply -f usher-policy/policy.yaml
              kubectl wait --for=condition=InForce policy/platform --timeout=170s"
         ),
-        _ if command.starts_with("helm upgrade --install") => format!("{UNINSTALL}; kubectl delete crd --all"),
+        _ if command.contains("helm upgrade --install") => format!("{UNINSTALL}; kubectl delete crd --all"),
         _ => String::new(),
     }
 }
@@ -92,7 +92,7 @@ impl Reader<'_> {
         at_home(&preparation_for(printed)).exits(0);
         let done = at_home(&command);
         // From usher, 1 is an answer too, such as "it does not fit".
-        let is_a_question = command.starts_with("usher ") && !command.contains(" | ");
+        let is_a_question = command.starts_with("usher ") && !command.contains(" | ") && !command.contains(" && ");
         assert!(done.status <= i32::from(is_a_question), "{printed}: {done:?}");
     }
 }

@@ -20,7 +20,8 @@ failurePolicy: ""
 # Beside kube-system and the release's own namespace.
 excludedNamespaces: []
 
-# Policies, presets and PriorityClasses, as YAML text: --set-file bundle=policy.yaml
+# Policies, presets and PriorityClasses, as YAML text: --set-file bundle=bundle.yaml
+# Helm does not check it. `usher manifests -b FOLDER --bundle-only` checks a bundle and prints this file.
 bundle: ""
 # The namespace of the bundle's presets that name none.
 bundleNamespace: default

@@ -123,7 +123,7 @@ fn enforcement(rule: &RuleInfo) -> String {
         }
         (false, false) => "No Policy can change its level.".into(),
         (false, true) => format!(
-            "Added by usher. Without a Policy its level is {}. A Policy's `rules` can set any level.",
+            "Added by usher. Without a Policy its level is {}. A Policy's `rules` can change the level.",
             level(rule)
         ),
     }

@@ -61,6 +61,9 @@ pub(crate) struct Arguments {
     /// Print only the ClusterRole for people who use --live or take snapshots
     #[arg(long)]
     reader_role: bool,
+    /// Check the bundle, and print only its objects, as the one file that the Helm chart takes
+    #[arg(long, conflicts_with_all = ["reader_role", "uninstall"])]
+    bundle_only: bool,
     /// How to print the objects
     #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
     output: ObjectFormat,
@@ -75,6 +78,11 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
         return print_reader_role(arguments.output, shared);
     }
     let session = Session::open_for_install(shared)?;
+    let bundle = session.bundle_objects();
+    if arguments.bundle_only {
+        ensure!(!bundle.is_empty(), "--bundle-only needs a bundle; name it with --bundle");
+        return arguments.output.print(bundle).map(|()| Exit::Done);
+    }
     let setup = HostSetup { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };
     let requirements = session.runtime.admission_requirements(&setup)?;
     let certificate = arguments.certificate()?;
@@ -89,7 +97,6 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     installation.failure_policy = arguments.failure_policy.map(FailurePolicy::from);
     installation.mode = session::registration::mode(arguments.audit, arguments.report_only);
     installation.excluded_namespaces = setup.excluded_namespaces;
-    let bundle = session.bundle_objects();
     if !bundle.is_empty() {
         installation.bundle = Some(Bundle { list: input::json_list(bundle), default_namespace: session.namespace });
     }

@@ -36,6 +36,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     shared.require_cluster()?;
     let (old, inventory) = Session::with_inventory(shared, Purpose::Comparison)?;
+    ensure!(!old.lacks_installed_bundle, "the old bundle is unknown, so there is nothing to compare with");
     let new = old.with_bundle(shared, &arguments.paths, &inventory)?;
     diagnostics::print(&new.review_bundle()?)?;
     let owners = inventory.owners();

@@ -87,7 +87,7 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
     changes.sort_by_key(|change| (change.before == change.after, change.after));
     let turning = |outcome| changes.iter().filter(|change| change.after == outcome && change.before != outcome).count();
     let (denied, warned, allowed) = (turning(Outcome::Deny), turning(Outcome::Warn), turning(Outcome::Allow));
-    let same_verdict = changes.len() - denied - warned - allowed;
+    let patched = changes.iter().filter(|change| change.before == change.after && change.pods.is_some()).count();
     let summary = match changes.len() {
         0 => format!("Nothing changes for {}", counted(workloads, "workload")),
         count => {
@@ -95,13 +95,14 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
                 (denied, "newly denied"),
                 (warned, "newly warned about"),
                 (allowed, "newly allowed"),
-                (same_verdict, "with the same verdict but other findings or patches"),
+                (patched, "patched differently"),
+                (count - denied - warned - allowed - patched, "with different findings"),
             ];
             let outcomes = outcomes.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}"));
             format!(
-                "This affects the new pods of {count} of {}: {}",
+                "The change affects {count} of {}: {}. Running pods stay as they are.",
                 counted(workloads, "workload"),
-                listed(outcomes, 4)
+                listed(outcomes, 5)
             )
         }
     };
@@ -144,6 +145,14 @@ fn diffs(changes: &[&Change]) -> Result<Vec<(String, Vec<String>)>> {
     Ok(diffs)
 }
 
+/// The lines around the changes are those of the first workload alone.
+fn diff_title(names: &[String], escape: impl Fn(&str) -> String) -> String {
+    let (first, others) = names.split_at(names.len().min(1));
+    let likewise =
+        if others.is_empty() { String::new() } else { format!(", and likewise for {}", escape(&listed(others, 3))) };
+    format!("How the patch changes for {}{likewise}:", escape(&first.concat()))
+}
+
 fn text(changes: &[&Change], summary: &str) -> Result<()> {
     let mut printer = Printer::stdout();
     for change in changes {
@@ -162,7 +171,7 @@ fn text(changes: &[&Change], summary: &str) -> Result<()> {
             .for_each(|found| printer.line(format_args!("{:15}{}", "", Escaped(found.advice()))));
     }
     for (diff, names) in diffs(changes)? {
-        printer.line(format_args!("\n{BOLD}How the patch changes for {}:{BOLD:#}", Escaped(listed(names, 3))));
+        printer.line(format_args!("\n{BOLD}{}{BOLD:#}", diff_title(&names, |names| Escaped(names).to_string())));
         diff.lines().for_each(|line| super::text::diff_line(&mut printer, line));
     }
     printer.line(format_args!("{}{BOLD}{summary}{BOLD:#}", if changes.is_empty() { "" } else { "\n" }));
@@ -182,7 +191,7 @@ fn markdown_text(text: &str) -> String {
 }
 
 fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
-    let mut lines = vec![format!("**{summary}.**")];
+    let mut lines = vec![format!("**{}.**", summary.trim_end_matches('.'))];
     if !changes.is_empty() {
         lines.push("\n| workload | before | after | why |\n| --- | --- | --- | --- |".into());
     }
@@ -208,10 +217,7 @@ fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
         // Longer than any run of backticks inside.
         let fence = "`".repeat(diff.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
         let diff: String = diff.lines().map(|line| format!("{}\n", Escaped(line))).collect();
-        lines.push(format!(
-            "\nHow the patch changes for {}:\n\n{fence}diff\n{diff}{fence}",
-            markdown_text(&listed(names, 3))
-        ));
+        lines.push(format!("\n{}\n\n{fence}diff\n{diff}{fence}", diff_title(names, markdown_text)));
     }
     lines.extend((diffs.len() > MAX_DIFFS).then(|| format!("\nAnd {} more diffs.", diffs.len() - MAX_DIFFS)));
     terminal::to_stdout(|out| writeln!(out, "{}", lines.join("\n")))

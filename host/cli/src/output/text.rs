@@ -103,14 +103,16 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
     let warnings =
         folded(judgement).iter().filter(|folded| !folded.finding.denies()).count() + problems(Severity::Warning);
     // A file that is denied as a whole is among no object's denials.
-    let errors = match problems(Severity::Error) + problems(Severity::Denial) {
-        0 => String::new(),
-        errors => format!(", {}", counted(errors, "error")),
-    };
+    let others = [(problems(Severity::Denial), "other denial"), (problems(Severity::Error), "error")];
+    let others: String = others
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, what)| format!(", {}", counted(count, what)))
+        .collect();
     let style = if judgement.exit() == Exit::Done { GOOD } else { ERROR };
     let checked = counted(judgement.objects.len(), "object");
     printer.line(format_args!(
-        "{style}{checked} checked: {denied} denied, {}{errors}{style:#}",
+        "{style}{checked} checked: {denied} denied, {}{others}{style:#}",
         counted(warnings, "warning")
     ));
     unchecked_summary(printer, judgement);

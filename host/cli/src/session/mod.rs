@@ -70,7 +70,7 @@ pub(crate) struct Session {
     /// Whether some kinds of the cluster could not be read.
     has_gaps: bool,
     /// Whether the webhook may have a bundle that could not be read.
-    lacks_installed_bundle: bool,
+    pub(crate) lacks_installed_bundle: bool,
     /// Whether the cluster goes into a single instance of the module, which takes less memory.
     is_for_one_question: bool,
     missing_rules: Vec<MissingRules>,

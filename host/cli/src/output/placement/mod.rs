@@ -99,7 +99,8 @@ impl Report<'_> {
 
     fn verdict(&self, pod: &PodForecast) -> String {
         let tried = counted(pod.tried as usize, "node");
-        match (&pod.refusal, by_cause(self.answer, pod).first()) {
+        let causes = by_cause(self.answer, pod);
+        match (&pod.refusal, causes.first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
             _ if pod.feasible_count > 0 => {
                 // Something other than the nodes can hold it, such as a scheduling gate.
@@ -109,7 +110,8 @@ impl Report<'_> {
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 format!("fits on no node: {}", cause.text)
             }
-            _ => format!("fits on none of {tried}"),
+            (_, Some(_)) => format!("fits on no node: {}", listed(causes.iter().map(|cause| cause.text), 3)),
+            (_, None) => "fits on no node".into(),
         }
     }
 

@@ -93,8 +93,7 @@ impl Cluster {
     pub(crate) fn new(objects: &Objects) -> Result<Self, Failure> {
         let count = objects.of_kind("", "Node").count();
         if count == 0 {
-            let message =
-                "the cluster has no Node objects, so no pod fits; a cluster given as files must include its nodes";
+            let message = "the cluster has no Node objects, so no pod fits; if you use --cluster, its files must include the nodes";
             return Err(Failure::new(FailureCode::InvalidCluster, message));
         }
         let mut cluster = Self { budgets: Budgets::new(objects), quotas: Quotas::new(objects), ..Self::default() };

@@ -14,8 +14,8 @@ static STALE: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A running pod was created before a preset changed, or before it selected the pod.",
     explanation: "Presets apply when a pod is created, and each pod records the versions that it got. Restart the \
-        workload to give its pods today's presets. Only an audit reports this. Even at level deny, this rule only \
-        warns.",
+        workload to give its pods today's presets. Only an audit reports this. A Policy can turn this rule off, but \
+        cannot make it deny.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&STALE], run: Run::Pod(check) };
