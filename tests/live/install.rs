@@ -177,7 +177,12 @@ fn a_refused_object_is_logged_once_and_loaded_when_the_one_that_it_contradicts_g
 
 #[test]
 fn a_sidecar_that_a_later_webhook_adds_gets_the_presets_too() {
-    let (_webhook, plane) = installed(&[within("shop", preset("tz", json!({"env": [{"name": "TZ"}]})))]);
+    let (webhook, plane) =
+        installed(&[within("shop", preset("tz", json!({"env": [{"name": "TZ"}]}))), class("calm", 7)]);
+    plane.create(&class("calm", 8));
+    eventually("the class that the bundle hides is logged", || {
+        webhook.scratch.read("log").contains("overridden-by-bundle").then_some(())
+    });
     let sidecar = crate::injector::Injector::start();
     plane.create(&sidecar.configuration());
     let pod = await_pod(&plane, json!({}), |pod| list(&pod["spec"]["containers"]).len() == 2);

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 use tokio::time::timeout;
-use tracing::error;
+use tracing::{error, warn};
 use usher_cluster::WatchEvent;
 use usher_runtime::requirements::{AdmissionRequirements, GroupKind, Host, HostSetup, Purpose, Reading};
-use usher_runtime::{Collection, Error, LoadReport, ObjectKey, Origin, Runtime};
+use usher_runtime::{Collection, Error, ObjectKey, Origin, Runtime};
 
 use super::Reloader;
 use super::freshness::Freshness;
@@ -144,13 +144,18 @@ impl ClusterSync {
     /// Loads an object that is not of the module's own kinds.
     fn put_other(&self, key: &ObjectKey, json: &[u8]) -> Result<(), Error> {
         let Reloader { runtime, metrics, .. } = &self.reloader;
-        match runtime.put(Origin::Cluster, key.clone(), json.into())?.filter(LoadReport::refused) {
-            None => metrics.count_reload(Reload::Object),
-            Some(report) => {
+        match runtime.put(Origin::Cluster, key.clone(), json.into())? {
+            Some(report) if report.refused() => {
                 // A replica that starts now would not have the earlier version either.
                 runtime.remove(Origin::Cluster, key.clone())?;
                 metrics.count_failed_reload(Reload::Object);
                 error!(object = %key, json.errors = %logging::denials(&report.findings), "object not loaded");
+            }
+            report => {
+                for finding in report.iter().flat_map(|report| &report.findings) {
+                    warn!(object = %key, rule = finding.rule, "object loaded with a warning");
+                }
+                metrics.count_reload(Reload::Object);
             }
         }
         Ok(())

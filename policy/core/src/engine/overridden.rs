@@ -1,4 +1,4 @@
-//! A Policy or preset in the cluster that has no effect, because the bundle holds one of its name.
+//! An object in the cluster that has no effect, because the bundle holds one of its name.
 
 use super::store::Role;
 use crate::framework::api::Level;
@@ -8,15 +8,17 @@ use crate::framework::request::Context;
 use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::json::Json;
+use crate::kubernetes::object::Object;
 use crate::text::digest;
 
 static OVERRIDDEN: Rule = Rule {
     id: "overridden-by-bundle",
     authority: Authority::Added(Level::Warn),
-    summary: "A Policy or preset in the cluster has the name of one in the bundle, and is ignored.",
-    explanation: "If two objects have the same kind and name, usher uses the one in the bundle. Change the bundle \
-        instead, or give the object another name. To move an object from the bundle into the cluster, first create it \
-        there with the same spec, and then take it out of the bundle.",
+    summary: "An object in the cluster has the name of one in the bundle, and is ignored.",
+    explanation: "If two objects have the same kind and name, usher uses the one in the bundle. For a Policy or a \
+        preset, change the bundle instead, or give the object another name. To move one from the bundle into the \
+        cluster, first create it there with the same spec, and then take it out of the bundle. A Namespace in the \
+        bundle hides the labels of the real one, and a PriorityClass hides its value.",
 };
 
 pub(super) static CHECKS: &[&Step] = &[&Step { rules: &[&OVERRIDDEN], run: Run::Object(check) }];
@@ -41,6 +43,30 @@ pub(super) fn check_against_bundle(loaded: &Loaded, key: &BundleKey, json: Json<
             json.path_to("metadata").join("name"),
             message,
             "change the bundle, or use another name",
+        );
+    }
+}
+
+/// For a Namespace or a PriorityClass of the cluster that has just been loaded.
+pub(super) fn check_hidden(loaded: &Loaded, stored: &Object, json: Json<'_>, report: &Report) {
+    let Some(in_force) = loaded.objects.get(stored.group(), &stored.kind, "", &stored.name) else { return };
+    let is_same = match (stored.class(), in_force.class()) {
+        (Some(a), Some(b)) => {
+            (a.value, a.is_default, a.preemption_policy) == (b.value, b.is_default, b.preemption_policy)
+        }
+        _ => {
+            let (own, other) = (&stored.labels.0, &in_force.labels.0);
+            own.len() == other.len() && own.iter().all(|label| other.contains(label))
+        }
+    };
+    if !is_same {
+        let what = if stored.class().is_some() { "settings" } else { "labels" };
+        let message = format!("the bundle holds {stored} with other {what}, and usher uses the bundle's");
+        report.add(
+            &OVERRIDDEN,
+            json.path_to("metadata").join("name"),
+            message,
+            "take it out of the bundle, or make the two equal",
         );
     }
 }

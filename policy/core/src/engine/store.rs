@@ -123,8 +123,11 @@ impl Store {
                 }
                 if !report.has_errors() {
                     let scope = self.loaded.objects.scope_of(group, kind);
-                    let object = Object::new(json, scope, default_namespace, &mut self.interner);
-                    self.loaded.objects.put(origin, Rc::new(object));
+                    let object = Rc::new(Object::new(json, scope, default_namespace, &mut self.interner));
+                    self.loaded.objects.put(origin, object.clone());
+                    if origin == Origin::Cluster && role != Role::Other {
+                        overridden::check_hidden(&self.loaded, &object, json, report);
+                    }
                     self.scheduling.take();
                 }
             }

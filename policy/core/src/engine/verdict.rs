@@ -26,8 +26,8 @@ pub(crate) static EXPIRING: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
     explanation: "An exemption with `expires` applies until that time. Correct the object before then, or have the \
-        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. A Policy can turn this rule off, but \
-        cannot make it deny.",
+        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. A Policy \
+        can turn this rule off, but cannot make it deny.",
 };
 
 /// More would only bury the first, and no response should outgrow its request.

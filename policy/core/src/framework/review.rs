@@ -126,6 +126,18 @@ impl<'a> Review<'a> {
 
     /// Reports that a rule could not be checked, because `what` is not known.
     pub(crate) fn unchecked(&self, rule: &'static Rule, path: FieldPath, what: impl Display, why: Unknown<'_>) {
+        let help = "pass its manifest with -b or --cluster, or use --live; if it does not exist, pass --complete";
+        self.report_unknown(rule, path, what, why, help);
+    }
+
+    fn report_unknown(
+        &self,
+        rule: &'static Rule,
+        path: FieldPath,
+        what: impl Display,
+        why: Unknown<'_>,
+        how_to_load: &str,
+    ) {
         let (cause, help) = match why {
             Unknown::LookupFailed(reason) => {
                 (reason, "retry, and check usher's access to the API server if it persists")
@@ -137,10 +149,7 @@ impl<'a> Review<'a> {
             Unknown::NotLoaded if self.is_behind_server() => {
                 ("usher does not watch the cluster", "retry once usher runs with --live")
             }
-            Unknown::NotLoaded => (
-                "it is in neither the bundle nor the cluster files",
-                "pass its manifest with -b or --cluster, or use --live; if it does not exist, pass --complete",
-            ),
+            Unknown::NotLoaded => ("it is in neither the bundle nor the cluster files", how_to_load),
         };
         // It names no rule, so that all the rules that miss one fact say the same.
         let mut message = String::with_capacity(128);
@@ -150,7 +159,9 @@ impl<'a> Review<'a> {
 
     /// Reports that a rule depends on the labels of the request's namespace, which are not known.
     pub(crate) fn unchecked_namespace(&self, rule: &'static Rule, path: FieldPath, why: Unknown<'_>) {
-        self.unchecked(rule, path, format_args!("the labels of namespace {:?}", self.namespace), why);
+        // Not with -b: in a bundle, it would hide the real labels from the webhook.
+        let help = "pass the Namespace with --cluster, or use --live; until then, presets with a namespaceSelector are left out";
+        self.report_unknown(rule, path, format_args!("the labels of namespace {:?}", self.namespace), why, help);
     }
 
     pub(crate) fn explains(&self) -> bool {

@@ -43,3 +43,21 @@ fn an_object_that_the_bundle_overrides_is_told_so() {
         );
     }
 }
+
+#[test]
+fn a_namespace_or_a_class_that_the_bundle_hides_is_named() {
+    let shop = |labels| object("v1", "Namespace", "shop", json!({"metadata": {"labels": labels}}));
+    let as_stored = shop(json!({"kubernetes.io/metadata.name": "shop", "a": "1"}));
+    let labelled_class = merged(class("high", 9), json!({"metadata": {"labels": {"a": "1"}}}));
+    for (bundled, same, other) in [
+        (shop(json!({"a": "1"})), as_stored.clone(), shop(json!({"a": "1", "b": "2"}))),
+        (shop(json!({"a": "1"})), as_stored, shop(json!({"a": "2"}))),
+        (class("high", 9), labelled_class, class("high", 8)),
+    ] {
+        let mut usher = Usher::new(&[bundled]);
+        let mut load = |stored| usher.engine.load(Origin::Cluster, "shop", &bytes(&[stored]));
+        assert!(load(same).is_empty());
+        let reports = load(other);
+        assert_eq!((&*reports[0].findings[0].rule, reports[0].refused()), ("overridden-by-bundle", false));
+    }
+}
