@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cli::{Scratch, objects_in, runtime};
-use crate::support::objects::{deployment, merged, pod, within};
+use crate::support::objects::{class, deployment, merged, pod, within};
 use crate::support::recorded::{list, repository};
 
 #[test]
@@ -128,4 +128,22 @@ fn init_names_each_manifest_whose_classes_it_cannot_see() {
     assert!(!run.stderr.contains("sound/web"), "{}", run.stderr);
     assert!(scratch.read("usher-policy/policy.yaml").contains("- names: [\"sound\"]\n        allowed: [\"high\"]"));
     scratch.write_list("one.json", &manifests[1..2]).sh("usher check one.json").exits(1).says("1 denied, 0 warnings");
+}
+
+#[test]
+fn init_asks_for_the_output_of_an_overlay() {
+    let scratch = Scratch::new();
+    scratch.write_list("prod/web.json", &[deployment(&pod(json!({})))]);
+    scratch.write("prod/kustomization.yaml", "resources: [web.json, ../base]");
+    scratch.sh("usher init prod").exits(0).says("prod/kustomization.yaml: usher does not build this");
+}
+
+#[test]
+fn the_suite_of_init_passes_once_the_classes_are_in_the_bundle() {
+    let scratch = Scratch::new();
+    let classes = [merged(class("standard", 100), json!({"globalDefault": true})), class("low", 1)];
+    scratch.write_list("classes.json", &classes);
+    scratch.write_list("pod.json", &[within("data", pod(json!({"spec": {"priorityClassName": "low"}})))]);
+    scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0);
+    scratch.sh("usher test usher-policy").exits(0).says("2 passed");
 }

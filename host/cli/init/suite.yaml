@@ -4,8 +4,8 @@ kind: Suite
 cluster:
   - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: not-listed}, value: 1}
 cases:
-  - name: a pod without a class passes
-    namespace: NAMESPACE
+  - name: a pod without a class passes in a new namespace
+    namespace: not-listed
     object:
       apiVersion: v1
       kind: Pod

@@ -123,7 +123,7 @@ fn enforcement(rule: &RuleInfo) -> String {
         }
         (false, false) => "No Policy can change its level.".into(),
         (false, true) => format!(
-            "Added by usher. Without a Policy its level is {}. A Policy's `rules` can change the level.",
+            "Added by usher. Its level is {} until a Policy changes it. You can set the level under `rules`.",
             level(rule)
         ),
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 use usher_runtime::requirements;
 
 use crate::exit::Exit;
-use crate::input::{self, Inputs, Problem, Purpose, diagnostics};
+use crate::input::{self, Inputs, Problem, Purpose, Topic, diagnostics};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{Escaped, Printer, counted};
 
@@ -33,7 +33,12 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         Ok(())
     })?;
     let (session, mut inventory) = Session::with_inventory(shared, requirements::Purpose::Audit)?;
-    let manifests = input::read(&arguments.paths, Purpose::Manifests);
+    let mut manifests = input::read(&arguments.paths, Purpose::Manifests);
+    for unread in manifests.problems.iter_mut().filter(|problem| matches!(problem.topic, Topic::Unread { .. })) {
+        unread.message = "usher does not build this, so the Policy may lack its classes; build it yourself, and give \
+            the output to `usher init`"
+            .into();
+    }
     diagnostics::print(&manifests.problems)?;
     ensure!(!manifests.has_errors(), "the manifests could not be read");
     diagnostics::print(&session.learn_from(&manifests)?)?;

@@ -12,7 +12,7 @@ use crate::input;
 use crate::output::ObjectFormat;
 use crate::session::registration::{OnFailure, namespace_name};
 use crate::session::{self, Session, SharedFlags};
-use crate::terminal::{Printer, WARNING};
+use crate::terminal::{MARGIN, Printer, WARNING};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -107,6 +107,9 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
 
     let mut printer = Printer::stderr();
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
+    if installation.url.is_none() && installation.bundle.is_none() {
+        printer.headline(MARGIN, "note", "there is no --bundle; applying this turns off any bundle that is installed");
+    }
     if installation.url.is_some() && (arguments.audit || arguments.report_only) {
         let flag = if arguments.audit { "--audit" } else { "--report-only" };
         let warning = format!(

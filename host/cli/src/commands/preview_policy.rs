@@ -16,6 +16,7 @@ use crate::output::policy_changes::{self, Change, Format, Outcome};
 use crate::session::inventory::Owner;
 use crate::session::registration::namespace_name;
 use crate::session::{Session, SharedFlags};
+use crate::terminal::{MARGIN, Printer};
 
 /// Below this a second instance, which has to load everything again, costs more than it saves.
 const WORKLOADS_PER_THREAD: usize = 1024;
@@ -37,6 +38,11 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     shared.require_cluster()?;
     let (old, inventory) = Session::with_inventory(shared, Purpose::Comparison)?;
     ensure!(!old.lacks_installed_bundle, "the old bundle is unknown, so there is nothing to compare with");
+    if !shared.live && shared.bundle.is_empty() {
+        let mut printer = Printer::stderr();
+        printer.headline(MARGIN, "note", "this compares with no bundle; if you have one today, pass it with --bundle");
+        printer.finish()?;
+    }
     let new = old.with_bundle(shared, &arguments.paths, &inventory)?;
     diagnostics::print(&new.review_bundle()?)?;
     let owners = inventory.owners();

@@ -136,7 +136,7 @@ fn other_classes(review: &Review<'_>, name: &str) -> String {
     match (nearest(name, class_names(review)), listed(class_names(review), 10)) {
         (Some(near), _) => format!("did you mean {near:?}?"),
         (None, known) if known.is_empty() => "create the class first".into(),
-        (None, known) => format!("create the class first, or use one of: {known}"),
+        (None, known) => format!("create the class first; these exist: {known}"),
     }
 }
 
