@@ -86,7 +86,10 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     let greedy = |namespace| within(namespace, pod(json!({"spec": {"priorityClassName": "high"}}))).to_string();
     let check = |namespace| plane.sh_with("usher check --live -b strict.json -", greedy(namespace)).exits(1);
     check("kube-system").says(r#"the webhook excludes namespace "kube-system""#);
-    assert!(!check("shop").stderr.contains("excludes"));
+    let unapplied = r#"PriorityClass "high" is in the bundle but not in the cluster"#;
+    assert!(!check("shop").says(unapplied).stderr.contains("excludes"));
+    plane.create(&class("high", 9));
+    assert!(!check("shop").stderr.contains(unapplied));
     let calm = merged(class("calm", 7), json!({"preemptionPolicy": "Never"}));
     let old_file = within(
         "shop",

@@ -26,13 +26,13 @@ pub(crate) struct SharedFlags {
     /// The kubeconfig's context for --live
     #[arg(long, value_name = "NAME", global = true)]
     pub(crate) context: Option<String>,
-    /// The namespace of objects that name none [default: with --live the context's, else default]
+    /// The namespace for objects that have none [default: `default`, or with --live that of your context]
     #[arg(short, long, value_name = "NAME", global = true)]
     pub(crate) namespace: Option<String>,
     /// The release to answer for, such as 1.31 [default: the server's or the snapshot's, else 1.34]
     #[arg(long, value_name = "VERSION", global = true, value_parser = NonEmptyStringValueParser::new())]
     pub(crate) kubernetes_version: Option<String>,
-    /// The time by which exemptions expire, such as 2031-03-01 or 2031-03-01T17:00:00Z [default: now]
+    /// Check exemptions as of this time, such as 2031-03-01 or 2031-03-01T17:00:00Z [default: now]
     #[arg(long, value_name = "TIME", global = true)]
     pub(crate) now: Option<String>,
     /// Run this component instead of the built-in one

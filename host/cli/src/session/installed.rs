@@ -87,6 +87,7 @@ impl Session {
                     refused.is_empty() && !inputs.has_errors(),
                     "the bundle that usher runs with could not be loaded"
                 );
+                self.bundled_classes.add(&inputs);
             }
         }
         self.namespace = own_namespace;

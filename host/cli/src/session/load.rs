@@ -19,6 +19,7 @@ impl Session {
         let now = self.now.clone().unwrap_or_else(|| jiff::Timestamp::now().to_string());
         self.runtime.set_time(&now).context("cannot use that time")?;
         self.bundle = self.load_files(Origin::Bundle, &shared.bundle)?;
+        self.bundled_classes.add(&self.bundle);
         let cluster = self.load_files(Origin::Cluster, &shared.cluster)?;
         self.inventory.iter_mut().zip([cluster]).for_each(|(kept, cluster)| kept.push(cluster));
         Ok(())
@@ -73,7 +74,9 @@ impl Session {
         let refused = self.load(Origin::Cluster, &objects)?;
         let missing = self.note_what_is_missing(&objects, &refused)?;
         self.missing_rules.extend(missing);
-        Ok(objects)
+        let mut printer = Printer::stderr();
+        self.bundled_classes.warn_of_unapplied(&mut printer, &objects, &snapshot.gaps);
+        printer.finish().map(|()| objects)
     }
 
     /// Warns of the gaps, and gives the rules that are missing through them or through a refusal.

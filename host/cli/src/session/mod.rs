@@ -1,5 +1,6 @@
 //! The component, loaded with the bundle and the cluster that the flags name.
 
+mod bundled_classes;
 mod flags;
 mod installed;
 pub(crate) mod inventory;
@@ -18,6 +19,7 @@ use usher_runtime::{
     Error, Failure, FailureCode, Knowledge, Limits, Options, Origin, Outcome, Phase, Runtime, Verdict,
 };
 
+use bundled_classes::BundledClasses;
 pub(crate) use flags::SharedFlags;
 use live::Live;
 use unread::MissingRules;
@@ -63,6 +65,8 @@ pub(crate) struct Session {
     restraint: Option<&'static str>,
     /// The files of `--bundle`.
     bundle: Inputs,
+    /// Those of `--bundle`, or of the bundle that usher is installed with.
+    bundled_classes: BundledClasses,
     /// Set if the cluster's objects are kept, to be judged.
     inventory: Option<Vec<Inputs>>,
     /// Where questions go, if they are to be asked.
@@ -169,6 +173,7 @@ impl Session {
             excluded_namespaces: Vec::new(),
             restraint: None,
             bundle: Inputs::default(),
+            bundled_classes: BundledClasses::default(),
             inventory: None,
             live: None,
             has_gaps: false,

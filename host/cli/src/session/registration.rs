@@ -12,8 +12,8 @@ const DAY: u64 = 24 * 3600;
 #[derive(Args)]
 #[command(next_help_heading = "Keeping the registration")]
 pub(crate) struct RegistrationFlags {
-    /// Keep the webhook configurations named usher filled, and pointed at the Service usher in this namespace.
-    /// Without --tls-cert, make and renew the certificate too
+    /// Let the server manage its own webhook configurations. They point at the Service usher in this namespace.
+    /// Without --tls-cert, it also makes and renews its certificate
     #[arg(long, value_name = "NAMESPACE", requires = "live", value_parser = namespace_name)]
     register: Option<String>,
     /// The authority that signed --tls-cert, as PEM. It is read again when it changes
@@ -23,7 +23,7 @@ pub(crate) struct RegistrationFlags {
     #[arg(long, value_name = "SECONDS", requires = "register", conflicts_with = "tls_cert")]
     #[arg(value_parser = clap::value_parser!(u64).range(10..=3650 * DAY))]
     certificate_lifetime: Option<u64>,
-    /// The failurePolicy of all webhooks [default: fail for a webhook that mutates or can deny, else ignore]
+    /// The failurePolicy of all webhooks [default: fail, except for webhooks that only warn]
     #[arg(long, value_name = "POLICY", ignore_case = true, requires = "register")]
     failure_policy: Option<OnFailure>,
 }
