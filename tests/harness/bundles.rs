@@ -147,3 +147,14 @@ fn the_suite_of_init_passes_once_the_classes_are_in_the_bundle() {
     scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0);
     scratch.sh("usher test usher-policy").exits(0).says("2 passed");
 }
+
+#[test]
+fn init_mentions_the_global_default_only_if_it_cannot_know_it() {
+    let scratch = Scratch::new();
+    scratch.write_list("classes.json", &[merged(class("standard", 100), json!({"globalDefault": true}))]);
+    scratch.write_list("pod.json", &[within("data", pod(json!({})))]);
+    scratch.sh("usher init pod.json --into blind").exits(0).says("global default");
+    for knowing in ["classes.json --into listed", "--complete --into complete"] {
+        assert!(!scratch.sh(&format!("usher init pod.json {knowing}")).exits(0).stderr.contains("global default"));
+    }
+}

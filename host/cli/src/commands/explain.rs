@@ -15,9 +15,9 @@ use crate::terminal::{BOLD, Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A rule id. Without one, every rule is listed, or with -n what that namespace gets
+    /// A rule id. Leave it out to list all rules, or to see the rules and presets of the namespace in -n
     rule: Option<String>,
-    /// Say instead which preset sets which field of the pods in this file, and why another does not apply
+    /// For the pods in this file, show which presets apply and which fields they set
     #[arg(long, value_name = "PATH", conflicts_with = "rule")]
     pod: Option<std::path::PathBuf>,
     /// How to print the rules
@@ -123,7 +123,7 @@ fn enforcement(rule: &RuleInfo) -> String {
         }
         (false, false) => "No Policy can change its level.".into(),
         (false, true) => format!(
-            "Added by usher. Its level is {} until a Policy changes it. You can set the level under `rules`.",
+            "Added by usher. With no Policy, its level is {}. A Policy can set the level under `rules`.",
             level(rule)
         ),
     }

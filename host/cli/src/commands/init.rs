@@ -11,14 +11,14 @@ use usher_runtime::requirements;
 use crate::exit::Exit;
 use crate::input::{self, Inputs, Problem, Purpose, Topic, diagnostics};
 use crate::session::{Session, SharedFlags};
-use crate::terminal::{Escaped, Printer, counted};
+use crate::terminal::{Escaped, MARGIN, Printer, counted};
 
 const POLICY: &str = include_str!("../../init/policy.yaml");
 const SUITE: &str = include_str!("../../init/suite.yaml");
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of manifests to describe. --live and --cluster describe a cluster
+    /// Files or folders of manifests. To read a cluster instead, use --live or --cluster
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The folder to write the bundle to
@@ -46,9 +46,11 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     inventory.0.push(manifests);
 
     let (owners, mut used) = (inventory.owners(), BTreeMap::<String, BTreeSet<String>>::new());
+    let mut has_pod_without_class = false;
     for (owner, roots) in owners.roots() {
         let namespace = if owner.namespace.is_empty() { &session.namespace } else { &owner.namespace };
         for pod in owners.next_pods(&session, &roots)? {
+            has_pod_without_class |= pod.class.is_none();
             used.entry(namespace.clone()).or_default().extend(pod.class);
         }
     }
@@ -66,6 +68,10 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     printer.line(Escaped(format_args!(
         "wrote {folder}, which allows the classes used today in {described}, and only warns"
     )));
+    if has_pod_without_class && !session.is_complete() {
+        let note = "some pods name no class; if your cluster has a global default class, add it to the `allowed` lists";
+        printer.headline(MARGIN, "note", note);
+    }
     printer.line(Escaped(format_args!(
         "next: copy your PriorityClass manifests into {folder}, and run `usher test {folder}`"
     )));

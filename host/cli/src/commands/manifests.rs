@@ -14,6 +14,9 @@ use crate::session::registration::{OnFailure, namespace_name};
 use crate::session::{self, Session, SharedFlags};
 use crate::terminal::{MARGIN, Printer, WARNING};
 
+/// It names no registry, so it suits only a node that has the image already.
+const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
+
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// Point the webhooks at a server outside the cluster, and deploy nothing
@@ -26,7 +29,7 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with_all = ["ca", "url"])]
     cert_manager: bool,
     /// The container image
-    #[arg(long, default_value = concat!("usher:", env!("CARGO_PKG_VERSION")), value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, default_value = DEFAULT_IMAGE, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     image: String,
     /// The namespace to run in
     #[arg(long, value_name = "NAME", default_value = "usher-system", value_parser = namespace_name)]
@@ -34,7 +37,7 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// The failurePolicy of all webhooks [default: fail for a webhook that mutates or can deny, else ignore]
+    /// The failurePolicy of all webhooks [default: fail, except for webhooks that only warn]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
     /// Patch, but only report denials
@@ -52,10 +55,10 @@ pub(crate) struct Arguments {
     /// Run the pods on their nodes' network, for a control plane that cannot reach pods
     #[arg(long)]
     host_network: bool,
-    /// Print the webhooks in full, and give usher no right to change them. Needs --cert-manager or --ca
+    /// Print complete webhook configurations, which usher may not change. Needs --cert-manager or --ca
     #[arg(long)]
     static_registration: bool,
-    /// Print the objects to delete instead. The definitions and the namespace stay, and with them your Policies
+    /// Print the objects to pass to kubectl delete. Your Policies, presets and the namespace are kept
     #[arg(long)]
     uninstall: bool,
     /// Print only the ClusterRole for people who use --live or take snapshots
@@ -87,6 +90,7 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     let requirements = session.runtime.admission_requirements(&setup)?;
     let certificate = arguments.certificate()?;
 
+    let has_default_image = arguments.image == DEFAULT_IMAGE;
     let mut installation = Installation::new(arguments.install_namespace, arguments.image);
     let is_static = arguments.static_registration || arguments.url.is_some();
     installation.registrar = if is_static { Registrar::Static } else { Registrar::Server };
@@ -109,6 +113,13 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     if installation.url.is_none() && installation.bundle.is_none() {
         printer.headline(MARGIN, "note", "there is no --bundle; applying this turns off any bundle that is installed");
+    }
+    if installation.url.is_none() && has_default_image {
+        printer.headline(
+            MARGIN,
+            "note",
+            &format!("no registry has the image {DEFAULT_IMAGE}; name yours with --image"),
+        );
     }
     if installation.url.is_some() && (arguments.audit || arguments.report_only) {
         let flag = if arguments.audit { "--audit" } else { "--report-only" };

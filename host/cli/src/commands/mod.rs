@@ -44,7 +44,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a first bundle, which describes the classes that are used today and only warns
+    /// Write a first bundle from the PriorityClasses that you use today
     Init(init::Arguments),
     /// Judge manifests as the API server and the bundle would
     Check(check::Arguments),
@@ -54,7 +54,7 @@ enum Command {
     Review(review::Arguments),
     /// Print the objects whose labels match a query
     Select(select::Arguments),
-    /// Tell where pods can land, why not elsewhere, and whom they would preempt
+    /// Explain a Pending pod, or show where a new pod would land and what it would preempt
     Place(place::Arguments),
     /// Show what a delete would take with it. Nothing is deleted
     PreviewDelete(preview_delete::Arguments),
@@ -74,7 +74,7 @@ enum Command {
     Serve(serve::Arguments),
     /// Print the objects that install the webhook
     Manifests(manifests::Arguments),
-    /// Write what the other commands need of a live cluster to a file, without anything secret
+    /// Save a live cluster to a file for --cluster, leaving out secret data
     Snapshot(snapshot::Arguments),
     /// Write both Wasm files, the WIT, the Helm plugin and, for a bundle, Kubewarden's policies
     Export(export::Arguments),

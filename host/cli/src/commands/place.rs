@@ -15,10 +15,10 @@ use crate::session::{Session, SharedFlags, object_at};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of Pods and workloads; - is standard input. pod/NAME is a pod of the cluster that waits
+    /// Files or folders of Pods and workloads; - is standard input. pod/NAME names a Pending pod in the cluster
     #[arg(value_name = "PATH", required_unless_present = "pending")]
     paths: Vec<PathBuf>,
-    /// Explain each pod that waits for a node: in the namespace of -n, or else in all
+    /// Explain every Pending pod. With -n, only those in that namespace
     #[arg(long, conflicts_with_all = ["paths", "replicas"])]
     pending: bool,
     /// Place this many pods of each workload. With max, count how many more fit

@@ -23,7 +23,7 @@ const WORKLOADS_PER_THREAD: usize = 1024;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// The files or folders of the bundle that would replace --bundle
+    /// The new bundle, as files or folders. Pass the current one with --bundle
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// A namespace that the webhooks leave out, such as kube-system (repeatable)

@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     /// Log and count denials, but allow
     #[arg(long)]
     audit: bool,
-    /// Change nothing: log, count and warn of what would be patched or denied
+    /// Change nothing: only report what would be patched or denied
     #[arg(long, conflicts_with = "audit")]
     report_only: bool,
     /// Beyond this many connections, close the one that was used least recently
@@ -57,7 +57,7 @@ pub(crate) struct Arguments {
     /// Go on accepting for this long after SIGTERM, while load balancers catch up
     #[arg(long, value_name = "SECONDS", default_value_t = 0)]
     shutdown_delay: u64,
-    /// A namespace that the webhooks leave out, so that a preset in it draws a warning (repeatable)
+    /// A namespace that the webhooks exclude (repeatable). usher warns about presets in it
     #[arg(long, value_name = "NAME")]
     excluded_namespace: Vec<String>,
     #[command(flatten)]

@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     /// Run only the cases whose name holds this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Write the files of expected objects from what usher gives now
+    /// Overwrite each expect.object file with the actual result
     #[arg(long)]
     update: bool,
     /// How to print the results

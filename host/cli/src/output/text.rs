@@ -15,7 +15,7 @@ use crate::terminal::{ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, counted};
 /// The flag of the commands that print findings.
 #[derive(clap::Args, Clone, Copy, Default)]
 pub(crate) struct Brevity {
-    /// Print only denials, errors and the summary. Reports for programs stay whole
+    /// Print only denials, errors and the summary. This affects only text output
     #[arg(short, long)]
     quiet: bool,
 }

@@ -53,7 +53,7 @@ impl<'a> Conflict<'a> {
             (format!("env {}", own.get("name")), Cause::Entries)
         } else {
             let remark = if own.parent().key() == "limits" && offered.parent().key() == "requests" {
-                " (the container's limit, which Kubernetes also uses as its request)"
+                " (Kubernetes copies its limit into its missing request)"
             } else {
                 ""
             };
@@ -79,7 +79,7 @@ impl<'a> Conflict<'a> {
 
     fn new(preset: &'a Preset, own: Json<'a>, rival: Option<&'a Preset>, subject: String, cause: Cause) -> Self {
         let other = match (rival, container_of(own)) {
-            (Some(rival), _) if std::ptr::eq(rival, preset) => "itself".into(),
+            (Some(rival), _) if std::ptr::eq(rival, preset) => "another part of the preset".into(),
             (Some(rival), _) => rival.to_string(),
             (None, Some(container)) => format!("container {}", container.get("name")),
             (None, None) => "the pod".into(),
@@ -91,9 +91,7 @@ impl<'a> Conflict<'a> {
         let Self { preset, other, subject, .. } = self;
         match &self.cause {
             Cause::Entries => format!("{preset} differs from {other} on {subject}"),
-            Cause::Values { offered, own } => {
-                format!("{preset} differs from {other} on {subject}: {offered} against {own}")
-            }
+            Cause::Values { offered, own } => format!("{preset} sets {subject} to {offered}, but {other} has {own}"),
             Cause::Refused(rule) => {
                 format!("{preset} sets {subject}, which the API server would refuse for {other}: {rule}")
             }

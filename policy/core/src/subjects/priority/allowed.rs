@@ -21,7 +21,7 @@ pub(super) static NOT_ALLOWED: Rule = Rule {
     explanation: "This rule denies as soon as a Policy sets `allowed` for a namespace. Kubernetes lets any namespace \
         use any class, so one tenant can evict another. Once one entry of priority.namespaces has `allowed`, all other \
         namespaces may use only the global default class, or no class. kube-system may always use the system classes. \
-        In another namespace they draw a warning even without a list.",
+        Even with no Policy, usher warns about a system class in any other namespace.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&NOT_ALLOWED], run: Run::NewPod(check_pod) };

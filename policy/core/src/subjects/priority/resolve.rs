@@ -18,9 +18,10 @@ pub(crate) static UNKNOWN: Rule = Rule {
     id: "priority-class-unknown",
     authority: Authority::Stock,
     summary: "A pod names a PriorityClass that does not exist.",
-    explanation: "The API server refuses such a Pod. It accepts such a template, but the controller then fails to \
-        create pods, so on a template usher warns. To fail CI on that warning, pass --deny-warnings. Without a \
-        cluster, usher reports this only if the bundle or the cluster files hold a PriorityClass, or with --complete.",
+    explanation: "The API server refuses such a Pod, and so does usher. For a Deployment or another workload, usher \
+        only warns: the API server accepts the workload, and then refuses its pods. To fail CI on that warning, pass \
+        --deny-warnings. Without a cluster, usher reports this only if the bundle or the cluster files hold a \
+        PriorityClass, or with --complete.",
 };
 
 static MISMATCH: Rule = Rule {

@@ -39,7 +39,7 @@ fn a_conflict_names_both_values_and_spares_the_presets_that_keep() {
     let pool = preset("pool", of_pod(json!({"nodeSelector": {"pool": "shop"}})));
     assert_eq!(
         conflict(&[first.clone(), pool.clone()], &own),
-        r#"PodPreset "pool" differs from the pod on nodeSelector.pool: "shop" against "gpu", so no preset is applied"#
+        r#"PodPreset "pool" sets nodeSelector.pool to "shop", but the pod has "gpu", so no preset is applied"#
     );
     let soft = preset("soft", keeping(of_pod(json!({"nodeSelector": {"pool": "any", "os": "linux"}}))));
     let result = Usher::new(&[first, pool.clone(), soft]).mutate(&own);
@@ -47,7 +47,8 @@ fn a_conflict_names_both_values_and_spares_the_presets_that_keep() {
     assert_eq!(result["metadata"]["annotations"].as_object().unwrap().len(), 1);
     let other = preset("spare", of_pod(json!({"nodeSelector": {"pool": "spare"}})));
     assert!(
-        conflict(&[pool, other], &pod(json!({}))).starts_with(r#"PodPreset "spare" differs from PodPreset "pool""#)
+        conflict(&[pool, other], &pod(json!({})))
+            .starts_with(r#"PodPreset "spare" sets nodeSelector.pool to "spare", but PodPreset "pool" has "shop""#)
     );
 }
 
@@ -101,7 +102,7 @@ fn what_the_server_would_refuse_is_a_conflict_or_is_left_out() {
         (
             json!({"container": {"resources": {"requests": {"cpu": "1"}}}}),
             with_container(json!({"resources": {"limits": {"cpu": "50m"}}})),
-            r#""1" against "50m""#,
+            r#"to "1", but container "web" has "50m""#,
         ),
         (json!({"container": {"securityContext": {"runAsUser": 1}}}), windows, "Windows"),
         (
@@ -289,7 +290,7 @@ fn an_explanation_names_each_field_and_each_reason() {
         |effect: &usher_core::PresetEffect| effect.fields.iter().map(|field| field.path.clone()).collect::<Vec<_>>();
     assert_eq!(paths(pool), ["spec.nodeSelector.pool", "spec.containers[0].env[0]"]);
     assert_eq!(paths(soft), ["spec.nodeSelector.os"]);
-    assert_eq!(soft.kept, [r#"PodPreset "soft" differs from container "web" on args: ["a"] against ["b"]"#]);
+    assert_eq!(soft.kept, [r#"PodPreset "soft" sets args to ["a"], but container "web" has ["b"]"#]);
 }
 
 #[test]
