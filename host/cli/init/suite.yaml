@@ -13,7 +13,7 @@ cases:
       spec:
         containers: [{name: web, image: web}]
     expect: {allowed: true, rules: []}
-  - name: a class that is not listed draws a warning
+  - name: a class that is not listed is reported
     namespace: NAMESPACE
     object:
       apiVersion: v1

@@ -67,10 +67,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     };
     let targets: Vec<_> = arguments.paths.iter().filter_map(|path| stored_pod(path)).collect();
     if let Some(other) = arguments.paths.iter().find(|path| targets.is_empty() && looks_like_an_object(path)) {
-        bail!(
-            "there is no file {}; of the cluster's objects, place takes only pod/NAME and --pending",
-            other.display()
-        );
+        bail!("{} is not a file; to explain a pod in the cluster, use pod/NAME or --pending", other.display());
     }
     let inputs = if targets.is_empty() { input::read(&arguments.paths, Purpose::Manifests) } else { Inputs::default() };
     let is_of_stored_pods = arguments.pending || !targets.is_empty();

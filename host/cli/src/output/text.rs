@@ -103,12 +103,13 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
     let warnings =
         folded(judgement).iter().filter(|folded| !folded.finding.denies()).count() + problems(Severity::Warning);
     // A file that is denied as a whole is among no object's denials.
-    let others = [(problems(Severity::Denial), "other denial"), (problems(Severity::Error), "error")];
-    let others: String = others
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|&(count, what)| format!(", {}", counted(count, what)))
-        .collect();
+    let mut others = String::new();
+    if let errors @ 1.. = problems(Severity::Error) {
+        others += &format!(", {}", counted(errors, "error"));
+    }
+    if let files @ 1.. = problems(Severity::Denial) {
+        others += &format!("; also {} for a whole file or folder", counted(files, "denial"));
+    }
     let style = if judgement.exit() == Exit::Done { GOOD } else { ERROR };
     let checked = counted(judgement.objects.len(), "object");
     printer.line(format_args!(

@@ -85,7 +85,7 @@ impl Report<'_> {
         };
         let groups: Vec<_> = others.chunk_by(alike).filter_map(<[_]>::split_first).collect();
         for (pod, same) in groups.iter().take(MAX_SHOWN) {
-            let more = if same.is_empty() { String::new() } else { format!(", and so for {} more", same.len()) };
+            let more = if same.is_empty() { String::new() } else { format!(" (and {} more like it)", same.len()) };
             self.say(format_args!("  {} {}{more}", pod.name, self.verdict(pod)));
             self.details(pod, "    ");
         }

@@ -47,7 +47,7 @@ pub(crate) fn in_namespace(review: &Review<'_>) -> Vec<String> {
         match review.namespace_matches(&preset.namespace_selector) {
             Ok(reaches) => reaches.then(|| format!("{preset}, for {pods}")),
             Err(_) => Some(format!(
-                "{preset}, for {pods}, if the namespace has {}; usher does not know its labels",
+                "{preset}, for {pods}, if this namespace has {} (to find out, pass --cluster or --live)",
                 preset.namespace_selector
             )),
         }

@@ -17,8 +17,9 @@ static CONFLICT: Rule = Rule {
     summary: "A preset conflicts with the pod or with another preset, so none is applied.",
     explanation: "Different values for one field are a conflict, and so is a value that would make the pod invalid. \
         Two entries of env, envFrom, volumes or volumeMounts conflict if they have the same name, mount path or \
-        source, but are not equal. As in Kubernetes 1.19, the pod is then admitted without its presets. Only presets \
-        with onConflict: keep still apply. Make the values equal, or opt the pod out of that preset.",
+        source, but are not equal. usher fills in Kubernetes' defaults before it compares them. After a conflict the \
+        pod is admitted without its presets, as in Kubernetes 1.19. Only presets with onConflict: keep still apply. \
+        Make the values equal, or opt the pod out of that preset.",
 };
 
 static UNDECIDED: Rule = Rule {
