@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::output::ci;
 use crate::output::text::{self, Version};
 use crate::session::SharedFlags;
-use crate::suite::{self, Mismatch, Runner};
+use crate::suite::{self, CaseResult, Mismatch, Runner};
 use crate::terminal::{self, ERROR, Escaped, GOOD, Printer};
 use crate::{embedded, input};
 
@@ -56,15 +56,19 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
                     .iter()
                     .filter(|case| arguments.filter.as_ref().is_none_or(|text| case.name.contains(text)))
                 {
-                    let mismatches = runner.run(&suite, case).unwrap_or_else(|error| {
+                    let CaseResult { mismatches, notes } = runner.run(&suite, case).unwrap_or_else(|error| {
                         exit = Exit::Trouble;
-                        vec![Mismatch::Plain(format!("{error:#}"))]
+                        CaseResult { mismatches: vec![Mismatch::Plain(format!("{error:#}"))], notes: Vec::new() }
                     });
                     let (style, label, count) =
                         if mismatches.is_empty() { (GOOD, "ok  ", &mut passed) } else { (ERROR, "FAIL", &mut failed) };
                     *count += 1;
                     printer.line(format_args!("{style}{label}{style:#} {}: {}", Escaped(&name), Escaped(&case.name)));
                     describe(&mut printer, &mismatches);
+                    // --update would otherwise record, unseen, a result in which a preset never applied.
+                    if shared.verbose || arguments.update || !mismatches.is_empty() {
+                        notes.iter().for_each(|note| printer.line(format_args!("     note: {}", Escaped(note))));
+                    }
                     results.add_test_case(ci::junit_case(&name, &case.name, junit_status(&mismatches)));
                 }
             }

@@ -23,6 +23,12 @@ pub(crate) enum Mismatch {
     },
 }
 
+pub(crate) struct CaseResult {
+    pub(crate) mismatches: Vec<Mismatch>,
+    /// Why each preset did or did not match.
+    pub(crate) notes: Vec<String>,
+}
+
 pub(crate) struct Runner<'s> {
     pub(crate) component: Component,
     pub(crate) shared: &'s SharedFlags,
@@ -73,9 +79,10 @@ impl Suite {
 }
 
 impl Runner<'_> {
-    pub(crate) fn run(&self, suite: &Suite, case: &Case) -> Result<Vec<Mismatch>> {
+    pub(crate) fn run(&self, suite: &Suite, case: &Case) -> Result<CaseResult> {
         let mut session = Session::new(Runtime::new(self.component.clone(), LIMITS), self.shared);
         session.namespace = case.namespace.clone().unwrap_or(session.namespace);
+        session.options.explain = true;
         session.options.knowledge =
             if case.complete.unwrap_or(true) { Knowledge::Complete } else { Knowledge::Partial };
         if let Some(version) = case.kubernetes_version.as_ref().or(suite.kubernetes_version.as_ref()) {
@@ -121,7 +128,7 @@ impl Runner<'_> {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
         }
-        Ok(mismatches)
+        Ok(CaseResult { mismatches, notes: verdict.notes })
     }
 
     fn compare_objects(&self, suite: &Suite, case: &Case, source: &RawValue, actual: &str) -> Result<Option<Mismatch>> {
