@@ -102,6 +102,32 @@ fn update_writes_expected_objects_and_no_verdict() {
 }
 
 #[test]
+fn a_case_says_why_a_preset_did_not_match_when_it_fails_or_is_updated() {
+    let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: out/pod.yaml}}");
+    let preset = json!({
+        "apiVersion": "usher.dev/v1alpha1", "kind": "ClusterPodPreset", "metadata": {"name": "otel"},
+        "spec": {"namespaceSelector": {"matchLabels": {"tier": "prod"}}, "env": [{"name": "OTEL"}]},
+    });
+    scratch.write_list("policy/otel.json", &[preset]);
+    let why = r#"ClusterPodPreset "otel" does not match"#;
+    scratch.sh("usher test policy").exits(1).says(why);
+    scratch.sh("usher test policy --update").exits(0).says(why);
+    scratch.sh("usher test policy -v").exits(0).says(why);
+    assert!(!scratch.sh("usher test policy").exits(0).stdout.contains("otel"));
+}
+
+#[test]
+fn init_leaves_out_what_is_excluded() {
+    let scratch = Scratch::new();
+    for namespace in ["shop", "fixtures"] {
+        scratch.write_list(&format!("{namespace}.json"), &[within(namespace, pod(json!({})))]);
+    }
+    scratch.sh("usher init . --exclude fixtures.json").exits(0);
+    let policy = scratch.read("usher-policy/policy.yaml");
+    assert!(policy.contains("shop") && !policy.contains("fixtures"), "{policy}");
+}
+
+#[test]
 fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
     let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}");
     scratch.sh("cd policy/tests && mkdir deeper && mv *.yaml deeper").exits(0);

@@ -7,6 +7,7 @@ spec:
   rules:
     priority-not-allowed: warn
     priority-class-deprecated: warn
+    unchecked: warn # what usher could not check, such as an overlay that was not built
   priority:
     # The PriorityClasses that each namespace may use. A namespace that is not listed may use only the global
     # default, or no class.

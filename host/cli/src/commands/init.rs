@@ -9,7 +9,7 @@ use serde_json::json;
 use usher_runtime::requirements;
 
 use crate::exit::Exit;
-use crate::input::{self, Inputs, Problem, Purpose, Topic, diagnostics};
+use crate::input::{self, ExcludeFlag, Inputs, Problem, Purpose, Topic, diagnostics};
 use crate::session::{Session, SharedFlags};
 use crate::terminal::{Escaped, MARGIN, Printer, counted};
 
@@ -24,6 +24,8 @@ pub(crate) struct Arguments {
     /// The folder to write the bundle to
     #[arg(long, value_name = "DIR", default_value = "usher-policy")]
     into: PathBuf,
+    #[command(flatten)]
+    exclude: ExcludeFlag,
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
@@ -33,7 +35,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         Ok(())
     })?;
     let (session, mut inventory) = Session::with_inventory(shared, requirements::Purpose::Audit)?;
-    let mut manifests = input::read(&arguments.paths, Purpose::Manifests);
+    let mut manifests = input::read_except(&arguments.paths, Purpose::Manifests, &arguments.exclude.compile()?);
     for unread in manifests.problems.iter_mut().filter(|problem| matches!(problem.topic, Topic::Unread { .. })) {
         unread.message = "usher does not build this, so the Policy may lack its classes; build it yourself, and give \
             the output to `usher init`"

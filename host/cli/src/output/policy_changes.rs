@@ -12,7 +12,7 @@ use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counte
 const MAX_ROWS: usize = 100;
 const MAX_DIFFS: usize = 10;
 
-const PATCH_CHANGES: &str = "the patch changes";
+const PATCH_CHANGES: &str = "its new pods would differ";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {

@@ -110,7 +110,11 @@ impl Report<'_> {
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 format!("fits on no node: {}", cause.text)
             }
-            (_, Some(_)) => format!("fits on no node: {}", listed(causes.iter().map(|cause| cause.text), 3)),
+            (_, Some(_)) => {
+                let counts =
+                    causes.iter().map(|cause| format!("{} ({})", cause.text, counted(cause.nodes.len(), "node")));
+                format!("fits on no node: {}", listed(counts, 3))
+            }
             (_, None) => "fits on no node".into(),
         }
     }

@@ -83,7 +83,7 @@ pub(super) fn check<'a>(review: &Review<'a>, used: ClassUse<'a>) {
         Decision::Refused { usable } => {
             let help = match listed(usable, 20) {
                 none if none.is_empty() => {
-                    "no class is listed for this namespace: leave priorityClassName out, or list the namespace in the Policy"
+                    "this namespace may use no class: leave priorityClassName out, or allow the class in the Policy"
                         .into()
                 }
                 usable => format!("use one of: {usable}"),
