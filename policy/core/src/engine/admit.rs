@@ -9,7 +9,7 @@ use crate::framework::facts::Facts;
 use crate::framework::report::{Certainty, Violation};
 use crate::framework::review::Review;
 use crate::json::Json;
-use crate::subjects::{priority, resources};
+use crate::subjects::{preset, priority, resources};
 
 /// More would only bury the first.
 const MAX_NOTES: usize = 10;
@@ -53,7 +53,7 @@ impl<'a> Admission<'a> for Rules<'a> {
     fn admit(&self, pod: Json<'a>, namespace: &'a str) -> Admitted {
         let review = match self.review(pod, namespace) {
             Ok(review) => review,
-            Err(failure) => return Admitted { refusal: Some(failure.message), notes: Vec::new() },
+            Err(failure) => return Admitted { refusal: Some(failure.message), ..Admitted::default() },
         };
         review.pods.iter().for_each(|&pod| resources::tolerations::add_defaults(&review.editor, pod));
         registry::run(SERVER_DEFAULTS, &review);
@@ -64,6 +64,8 @@ impl<'a> Admission<'a> for Rules<'a> {
         let mutations = review.report.take();
         let notes = refusals.iter().filter(|found| found.certainty != Certainty::Full).chain(&mutations);
         let notes = notes.take(MAX_NOTES).map(|violation| violation.message.clone()).collect();
+        let conflict = mutations.iter().find(|found| found.rule.is(&preset::CONFLICT));
+        let preset_conflict = conflict.map(|found| found.message.clone());
         let lacks_class = |found: &Violation| {
             self.missing_class == MissingClass::Refused && found.rule.is(&priority::resolve::UNKNOWN)
         };
@@ -78,6 +80,15 @@ impl<'a> Admission<'a> for Rules<'a> {
         refusals.retain(|found| found.certainty == Certainty::Full);
         let findings = verdict::of(&review, refusals, &Ratcheting::None, None).findings;
         let denial = findings.into_iter().find(|finding| finding.severity == Severity::Deny);
-        Admitted { refusal: denial.map(|finding| format!("{} [{}]", finding.message, finding.rule)), notes }
+        Admitted {
+            refusal: denial.map(|finding| format!("{} [{}]", finding.message, finding.rule)),
+            preset_conflict,
+            notes,
+        }
+    }
+
+    fn presets_of(&self, pod: Json<'a>, namespace: &'a str) -> Vec<String> {
+        let Ok(review) = self.review(pod, namespace) else { return Vec::new() };
+        review.pods.iter().flat_map(|&pod| preset::explain::selecting(&review, pod)).collect()
     }
 }

@@ -99,6 +99,42 @@ fn a_change_that_a_policy_would_refuse_is_explained_and_not_suggested() {
     );
 }
 
+/// The suggestions and the notes for a Pending pod that has the fields of its preset.
+fn advice_under_preset(presets: &[Value], pod: Value) -> (Vec<String>, String) {
+    let waiting = merged(pod, json!({"metadata": {"uid": "u"}}));
+    let labelled = ["hdd", "ssd"].map(|disk| node(disk, json!({"metadata": {"labels": {"disk": disk}}})));
+    let mut usher = Usher::new(presets).with(Origin::Cluster, &[&labelled[..], &[waiting]].concat());
+    let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
+    let pod = &forecast.workloads[0].pods[0];
+    (pod.suggestions.iter().map(|found| found.message.clone()).collect(), pod.notes.join("\n"))
+}
+
+#[test]
+fn a_change_that_would_cost_the_pod_its_presets_is_not_suggested() {
+    let fat = || preset("fat", json!({"container": {"resources": {"requests": {"cpu": "3"}}}}));
+    let (suggestions, notes) = advice_under_preset(&[fat()], needing("3"));
+    assert_eq!(suggestions, [""; 0]);
+    assert!(notes.contains(r#"would conflict with a preset: PodPreset "fat" sets resources.requests.cpu"#), "{notes}");
+    // This pod has lost its presets already.
+    assert_eq!(advice_under_preset(&[fat()], needing("4")).0.len(), 1);
+}
+
+#[test]
+fn a_node_selector_that_no_node_meets_is_traced_to_its_preset_or_shown_beside_the_values_in_use() {
+    let selecting = |labels: Value| json!({"spec": {"nodeSelector": labels}});
+    let pool = preset("pool", json!({"pod": selecting(json!({"disk": "nvme"}))}));
+    let (suggestions, notes) = advice_under_preset(&[pool], pod(selecting(json!({"disk": "nvme"}))));
+    assert_eq!(suggestions, [""; 0]);
+    assert!(notes.ends_with(r#"from its nodeSelector, admission adds it again; look at PodPreset "pool""#), "{notes}");
+
+    let notes = |labels| advice_under_preset(&[], pod(selecting(labels))).1;
+    assert_eq!(
+        notes(json!({"disk": "sdd"})),
+        "its nodeSelector asks for disk=sdd, which no node has; the nodes have hdd, ssd"
+    );
+    assert_eq!(notes(json!({"dsik": "ssd"})), "its nodeSelector asks for dsik=ssd, and no node has that key");
+}
+
 #[test]
 fn capacity_counts_what_fits_and_says_what_stops_the_next() {
     let forecast =

@@ -91,6 +91,16 @@ impl Remedy {
         Some(vec![remedy])
     }
 
+    /// For a change that only removes fields: makes it, and tells whether the pod had any.
+    pub(super) fn removes_anything<'a>(&self, editor: &Editor<'a>, pod: Pod<'a>) -> bool {
+        if matches!(self, Self::AskForLess { .. } | Self::Tolerate { .. } | Self::SoftenSpread(_)) {
+            return false;
+        }
+        let before = pod.spec.canonical();
+        self.edit(editor, pod);
+        pod.spec.canonical() != before
+    }
+
     /// Makes the part of the change that is the pod's.
     pub(crate) fn edit<'a>(&self, editor: &Editor<'a>, pod: Pod<'a>) {
         let required = |kind: TermKind| pod.spec.at(&["affinity", kind.field(), REQUIRED]);

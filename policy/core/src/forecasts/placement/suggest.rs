@@ -10,9 +10,11 @@ use super::incoming::Incoming;
 use super::remedies::Remedy;
 use super::report::key_of;
 use super::scheduler::{Reasons, Scheduler};
-use super::workload::{Template, copy};
+use super::workload::{Admitted, Template, copy};
 use crate::collections::{Order, distinct};
 use crate::json::Editor;
+use crate::kubernetes::pod::Pod;
+use crate::kubernetes::selector::Labels;
 use crate::text::{counted, listed};
 
 const MAX_SUGGESTIONS: usize = 3;
@@ -54,8 +56,8 @@ pub(super) fn diagnosis<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &
 /// Why a change is not suggested.
 enum Setback {
     StillWaits,
-    /// By admission, with this message.
-    Refused(String),
+    /// Admission stands in the way, for this reason.
+    Admission(String),
 }
 
 /// If admission stands in the way of all of them, one of the `notes` says so.
@@ -67,7 +69,8 @@ pub(super) fn suggestions<'a>(
     notes: &mut Vec<String>,
 ) -> Vec<Suggestion> {
     let mut accepted: Vec<(Vec<Remedy>, Suggestion)> = Vec::new();
-    let (mut tries, mut first_refusal) = (0, None);
+    let (mut tries, mut first_obstacle) = (0, None);
+    notes.extend(labels_that_no_node_has(cluster, pod));
     for remedies in candidates(scheduler, cluster, pod) {
         // One that does all that an accepted one does, if by other amounts or on another node, adds nothing.
         let covers = |known: &Remedy| remedies.iter().any(|remedy| discriminant(remedy) == discriminant(known));
@@ -76,7 +79,7 @@ pub(super) fn suggestions<'a>(
         }
         match cluster.trial(|cluster| try_out(scheduler, cluster, template, pod, &remedies)) {
             Ok(suggestion) => accepted.push((remedies, suggestion)),
-            Err(Setback::Refused(refusal)) => _ = first_refusal.get_or_insert(refusal),
+            Err(Setback::Admission(reason)) => _ = first_obstacle.get_or_insert(reason),
             Err(Setback::StillWaits) => {}
         }
         tries += 1;
@@ -84,10 +87,21 @@ pub(super) fn suggestions<'a>(
             break;
         }
     }
-    if let (Some(refusal), []) = (first_refusal, &accepted[..]) {
-        notes.push(format!("no change is suggested, because the changed pod would be refused: {refusal}"));
+    if let (Some(reason), []) = (first_obstacle, &accepted[..]) {
+        notes.push(format!("no change is suggested, because {reason}"));
     }
     accepted.into_iter().map(|(_, suggestion)| suggestion).collect()
+}
+
+/// Such a label in a nodeSelector is often a typo, which the values in use give away.
+fn labels_that_no_node_has<'p>(cluster: &'p Cluster, pod: &'p Incoming<'_>) -> impl Iterator<Item = String> + 'p {
+    pod.demands.node_selector.0.iter().filter_map(|label| {
+        let values = || cluster.nodes.iter().map(|node| node.object.labels.value(&label.key));
+        (!values().any(|value| label.test.passes(value))).then(|| match listed(distinct(values().flatten()), 5) {
+            none if none.is_empty() => format!("its nodeSelector asks for {label}, and no node has that key"),
+            in_use => format!("its nodeSelector asks for {label}, which no node has; the nodes have {in_use}"),
+        })
+    })
 }
 
 /// For each node that they can open, the remedies for all its failures. The fewest and mildest come first.
@@ -127,26 +141,51 @@ fn try_out<'a>(
             changes.push(ObjectChange { key: key_of(&cluster.nodes[node].object), patch });
         }
     }
-    let changed = copy(&Editor::new(scheduler.facts.arena), template.pod, &pod.object.name);
+    let unchanged = || copy(&Editor::new(scheduler.facts.arena), template.pod, &pod.object.name);
+    let changed = unchanged();
     let editor = Editor::new(scheduler.facts.arena);
     remedies.iter().for_each(|remedy| remedy.edit(&editor, changed));
     let mut tried = pod.clone();
     if editor.has_edits() {
         changes.push(ObjectChange { key: key_of(&pod.object), patch: editor.patch() });
         // The changed pod is a new one, so admission has its say again.
-        editor.remove(changed.metadata().get("uid"));
-        if let Some(refusal) = scheduler.admission.admit(changed.top, template.namespace).refusal {
-            return Err(Setback::Refused(refusal));
+        let admitted = admit_anew(scheduler, changed, template.namespace);
+        if let Some(refusal) = admitted.refusal {
+            return Err(Setback::Admission(format!("the changed pod would be refused: {refusal}")));
+        }
+        let had_no_conflict = || admit_anew(scheduler, unchanged(), template.namespace).preset_conflict.is_none();
+        if let Some(conflict) = admitted.preset_conflict.filter(|_| had_no_conflict()) {
+            return Err(Setback::Admission(format!("the changed pod would conflict with a preset: {conflict}")));
         }
         editor.set_text(changed.metadata(), "uid", &pod.object.uid);
         tried = scheduler.variant(template, pod, changed);
     }
     let nodes = scheduler.schedule(cluster, &tried, Reasons::None).feasible;
-    nodes.first().ok_or(Setback::StillWaits)?;
+    if nodes.is_empty() {
+        return Err(undone_by_preset(scheduler, changed, template.namespace, remedies).unwrap_or(Setback::StillWaits));
+    }
     let what = remedies.iter().map(Remedy::to_string).collect::<Vec<_>>().join(" and ");
     let message =
         format!("{what}: it then fits on {}", listed(nodes.iter().map(|&node| &cluster.nodes[node].object.name), 3));
     Ok(Suggestion { message, nodes: nodes.into_iter().map(|node| node as u32).collect(), changes })
+}
+
+fn admit_anew<'a>(scheduler: &Scheduler<'a>, pod: Pod<'a>, namespace: &'a str) -> Admitted {
+    Editor::new(scheduler.facts.arena).remove(pod.metadata().get("uid"));
+    scheduler.admission.admit(pod.top, namespace)
+}
+
+/// Finds a field that a remedy took out of the pod, and that admission has put back.
+fn undone_by_preset<'a>(
+    scheduler: &Scheduler<'a>,
+    admitted: Pod<'a>,
+    namespace: &'a str,
+    remedies: &[Remedy],
+) -> Option<Setback> {
+    let presets = Some(scheduler.admission.presets_of(admitted.top, namespace)).filter(|names| !names.is_empty())?;
+    let undone =
+        remedies.iter().find(|remedy| remedy.removes_anything(&Editor::new(scheduler.facts.arena), admitted))?;
+    Some(Setback::Admission(format!("if you {undone}, admission adds it again; look at {}", listed(presets, 5))))
 }
 
 impl<'a> Scheduler<'a> {

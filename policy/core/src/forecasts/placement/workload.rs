@@ -25,11 +25,15 @@ pub(crate) trait Admission<'a> {
     fn read(&self, manifest: Json<'a>, namespace: &'a str) -> Result<Option<Workload<'a>>, Failure>;
     /// Changes a new Pod as the API server and usher would. Quotas are left to the cluster.
     fn admit(&self, pod: Json<'a>, namespace: &'a str) -> Admitted;
+    /// Names the presets that select a Pod.
+    fn presets_of(&self, pod: Json<'a>, namespace: &'a str) -> Vec<String>;
 }
 
 #[derive(Default)]
 pub(crate) struct Admitted {
     pub(crate) refusal: Option<String>,
+    /// The message, if a conflict cost the pod its presets.
+    pub(crate) preset_conflict: Option<String>,
     pub(crate) notes: Vec<String>,
 }
 
@@ -126,7 +130,7 @@ impl<'a> Scheduler<'a> {
             .then_some("apps.kubernetes.io/pod-index")
             .or(is_indexed.then_some("batch.kubernetes.io/job-completion-index"));
         let name_label = is_ordinal.then_some("statefulset.kubernetes.io/pod-name");
-        let Admitted { refusal, notes } =
+        let Admitted { refusal, notes, .. } =
             if workload.is_stored_pod { Admitted::default() } else { self.admission.admit(pod.top, namespace) };
         let first =
             self.incoming(Pod { is_template: written.is_template, ..pod }, namespace, siblings.as_ref(), refusal);

@@ -39,6 +39,11 @@ fn reaching<'a>(review: &Review<'a>) -> impl Iterator<Item = &'a Preset> + use<'
     selection::index(review).into_iter().flat_map(move |index| index.reaching(namespace))
 }
 
+/// The presets that select a pod, each with its kind.
+pub(crate) fn selecting<'a>(review: &Review<'a>, pod: Pod<'a>) -> impl Iterator<Item = String> {
+    reaching(review).filter(move |preset| match_of(review, pod, preset).is_ok()).map(Preset::to_string)
+}
+
 /// The presets that can apply in the request's namespace, each with the pods that it selects.
 pub(crate) fn in_namespace(review: &Review<'_>) -> Vec<String> {
     let describe = |preset: &Preset| {

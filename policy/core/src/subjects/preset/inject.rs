@@ -11,7 +11,7 @@ use crate::json::Json;
 use crate::kubernetes::pod::Pod;
 use crate::kubernetes::priority_class;
 
-static CONFLICT: Rule = Rule {
+pub(crate) static CONFLICT: Rule = Rule {
     id: "preset-conflict",
     authority: Authority::Added(Level::Warn),
     summary: "A preset conflicts with the pod or with another preset, so none is applied.",

@@ -31,6 +31,7 @@ use std::rc::Rc;
 
 use containers::ContainerSelector;
 pub(crate) use index::Presets;
+pub(crate) use inject::CONFLICT;
 
 use crate::framework::rule::Step;
 use crate::json::{Arena, Json, OwnedJson};
