@@ -12,7 +12,7 @@ use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counte
 const MAX_ROWS: usize = 100;
 const MAX_DIFFS: usize = 10;
 
-const PATCH_CHANGES: &str = "its new pods would differ";
+const PATCH_CHANGES: &str = "usher would patch it differently";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {

@@ -32,7 +32,11 @@ impl Session {
             bail!("the webhook runs outside the cluster, at {url}");
         }
         let Some(installed) = list(Installed::collection())?.first().map(Installed::read) else {
-            return Ok(registered.map(|_| None)?);
+            if registered?.is_none() {
+                self.restraint =
+                    Some("usher's webhook is not installed, so only a Kubewarden policy could enforce these rules");
+            }
+            return Ok(None);
         };
         self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
         self.restraint = restraint(&installed, matches!(registered, Ok(None | Some(Registered { is_on: false, .. }))));
