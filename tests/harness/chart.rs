@@ -213,3 +213,13 @@ fn the_chart_gets_a_whole_folder_as_one_checked_file() {
     assert!(!scratch.sh("usher manifests -b bundle.json").exits(0).stderr.contains("turns off"));
     scratch.sh("usher manifests --bundle-only").exits(2).says("needs a bundle");
 }
+
+#[test]
+fn the_charts_notes_tell_of_a_missing_bundle() {
+    let scratch = scratch();
+    let notes = |flags: &str| {
+        scratch.sh(&format!("helm install usher $REPOSITORY/host/install/chart --dry-run=client {flags}")).exits(0)
+    };
+    notes("").says("has no bundle");
+    assert!(!notes("--set-file bundle=bundle.json").stdout.contains("has no bundle"));
+}

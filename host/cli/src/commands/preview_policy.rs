@@ -65,7 +65,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let compared: Vec<_> =
         roots.into_par_iter().with_min_len(WORKLOADS_PER_THREAD).map(compare_one).collect::<Result<_>>()?;
     let workloads = compared.iter().flatten().count();
-    ensure!(workloads > 0, "the cluster holds no pods and no workloads, so there is nothing to preview");
+    ensure!(workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
     let changes: Vec<_> = compared.into_iter().flatten().flatten().collect();
     policy_changes::print(&changes, workloads, arguments.output)?;
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {

@@ -66,7 +66,7 @@ impl Change {
 
     fn verdicts(&self) -> String {
         if self.before == self.after {
-            self.after.name().into()
+            format!("still {}", self.after.name())
         } else {
             format!("{} -> {}", self.before.name(), self.after.name())
         }

@@ -68,7 +68,7 @@ impl<B: Bundle> BundlePoller<B> {
                     reloader.metrics.count_failed_reload(Reload::Bundle);
                     error!(
                         json.errors = %errors,
-                        "bundle not reloaded; the last good one stays, and `usher check` on it says more"
+                        "bundle not reloaded: the new files are invalid, so the old bundle stays in use"
                     );
                 }
             }

@@ -185,7 +185,10 @@ fn undone_by_preset<'a>(
     let presets = Some(scheduler.admission.presets_of(admitted.top, namespace)).filter(|names| !names.is_empty())?;
     let undone =
         remedies.iter().find(|remedy| remedy.removes_anything(&Editor::new(scheduler.facts.arena), admitted))?;
-    Some(Setback::Admission(format!("if you {undone}, admission adds it again; look at {}", listed(presets, 5))))
+    Some(Setback::Admission(format!(
+        "if you {undone}, admission adds it again; its presets are {}",
+        listed(presets, 5)
+    )))
 }
 
 impl<'a> Scheduler<'a> {
