@@ -9,6 +9,7 @@ use crate::framework::review::Review;
 use crate::framework::rule::{Authority, Rule, Run, Step};
 use crate::json::Json;
 use crate::kubernetes::object::Object;
+use crate::subjects::priority::lifecycle::is_deprecated;
 use crate::text::digest;
 
 static OVERRIDDEN: Rule = Rule {
@@ -18,7 +19,7 @@ static OVERRIDDEN: Rule = Rule {
     explanation: "If two objects have the same kind and name, usher uses the one in the bundle. For a Policy or a \
         preset, change the bundle instead, or give the object another name. To move one from the bundle into the \
         cluster, first create it there with the same spec, and then take it out of the bundle. A Namespace in the \
-        bundle hides the labels of the real one, and a PriorityClass hides its value.",
+        bundle hides the labels of the real one, and a PriorityClass hides its value and its annotations.",
 };
 
 pub(super) static CHECKS: &[&Step] = &[&Step { rules: &[&OVERRIDDEN], run: Run::Object(check) }];
@@ -53,6 +54,7 @@ pub(super) fn check_hidden(loaded: &Loaded, stored: &Object, json: Json<'_>, rep
     let is_same = match (stored.class(), in_force.class()) {
         (Some(a), Some(b)) => {
             (a.value, a.is_default, a.preemption_policy) == (b.value, b.is_default, b.preemption_policy)
+                && (is_deprecated(in_force) || !is_deprecated(stored))
         }
         _ => {
             let (own, other) = (&stored.labels.0, &in_force.labels.0);
@@ -60,7 +62,7 @@ pub(super) fn check_hidden(loaded: &Loaded, stored: &Object, json: Json<'_>, rep
         }
     };
     if !is_same {
-        let what = if stored.class().is_some() { "settings" } else { "labels" };
+        let what = if stored.class().is_some() { "settings or annotations" } else { "labels" };
         let message = format!("the bundle holds {stored} with other {what}, and usher uses the bundle's");
         report.add(
             &OVERRIDDEN,

@@ -49,10 +49,13 @@ fn a_namespace_or_a_class_that_the_bundle_hides_is_named() {
     let shop = |labels| object("v1", "Namespace", "shop", json!({"metadata": {"labels": labels}}));
     let as_stored = shop(json!({"kubernetes.io/metadata.name": "shop", "a": "1"}));
     let labelled_class = merged(class("high", 9), json!({"metadata": {"labels": {"a": "1"}}}));
+    let deprecated =
+        |advice| merged(class("high", 9), json!({"metadata": {"annotations": {"usher.dev/deprecated": advice}}}));
     for (bundled, same, other) in [
         (shop(json!({"a": "1"})), as_stored.clone(), shop(json!({"a": "1", "b": "2"}))),
         (shop(json!({"a": "1"})), as_stored, shop(json!({"a": "2"}))),
         (class("high", 9), labelled_class, class("high", 8)),
+        (class("high", 9), deprecated("false"), deprecated("use low")),
     ] {
         let mut usher = Usher::new(&[bundled]);
         let mut load = |stored| usher.engine.load(Origin::Cluster, "shop", &bytes(&[stored]));

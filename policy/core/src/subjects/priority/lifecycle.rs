@@ -60,6 +60,10 @@ fn check_deprecation(review: &Review<'_>) {
     }
 }
 
+pub(crate) fn is_deprecated(class: &Object) -> bool {
+    class.class().and_then(|class| class.annotations.get(ANNOTATION)).is_some_and(|advice| &**advice != "false")
+}
+
 fn check_not_a_default(review: &Review<'_>, class: &str, path: FieldPath) {
     let sections = review.policies().sections::<PrioritySettings>();
     let naming =

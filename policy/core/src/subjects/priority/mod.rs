@@ -6,7 +6,7 @@ mod class_use;
 mod default;
 mod groups;
 pub(crate) mod in_force;
-mod lifecycle;
+pub(crate) mod lifecycle;
 mod lookup;
 mod names;
 mod qos;
