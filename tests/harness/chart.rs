@@ -206,6 +206,8 @@ fn the_chart_gets_a_whole_folder_as_one_checked_file() {
     let rendered = comparable(by_name(template(&scratch, "--set-file bundle=bundle.yaml")));
     assert_eq!(rendered["ConfigMap/usher-bundle"]["data"], json!([rules, zone]));
 
+    scratch.sh("usher manifests -b policy -n shop --bundle-only").exits(0).says("--set bundleNamespace=shop");
+
     scratch.write("policy/policy.yml", policy(json!({"prority": {}})).to_string());
     assert_eq!(scratch.sh("usher manifests -b policy --bundle-only").exits(2).says("prority").stdout, "");
     scratch.sh("usher manifests").exits(0).says("turns off any bundle").says("name yours with --image");

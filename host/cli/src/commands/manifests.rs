@@ -84,6 +84,12 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     let bundle = session.bundle_objects();
     if arguments.bundle_only {
         ensure!(!bundle.is_empty(), "--bundle-only needs a bundle; name it with --bundle");
+        if let Some(namespace) = &shared.namespace {
+            let mut printer = Printer::stderr();
+            let warning = format!("the file does not record -n; give Helm --set bundleNamespace={namespace}");
+            printer.headline(WARNING, "warning", &warning);
+            printer.finish()?;
+        }
         return arguments.output.print(bundle).map(|()| Exit::Done);
     }
     let setup = HostSetup { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };

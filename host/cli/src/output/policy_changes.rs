@@ -72,7 +72,7 @@ impl Change {
         }
     }
 
-    /// Without line numbers, so that workloads with the same change have the same diff.
+    /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.
     fn diff(&self) -> Result<Option<String>> {
         let Some(pods) = &self.pods else { return Ok(None) };
         let [old, new] =

@@ -108,10 +108,7 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
         others += &format!(", {}", counted(errors, "error"));
     }
     if let files @ 1.. = problems(Severity::Denial) {
-        others += &format!(
-            ". {} denied too",
-            if files == 1 { "1 file or folder is".into() } else { format!("{files} files or folders are") }
-        );
+        others += &format!("; {} failed as a whole", counted(files, "path"));
     }
     let style = if judgement.exit() == Exit::Done { GOOD } else { ERROR };
     let checked = counted(judgement.objects.len(), "object");

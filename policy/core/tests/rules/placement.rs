@@ -90,7 +90,7 @@ fn what_is_not_modelled_is_said() {
 #[test]
 fn bad_input_names_the_object() {
     let message = |cluster: &[Value], manifest: Value| place(cluster, &[manifest], false).unwrap_err().message;
-    assert!(message(&[], pod(json!({}))).starts_with("the cluster has no Node objects"));
+    assert!(message(&[], pod(json!({}))).starts_with("usher found no Node objects"));
     let stray = pod(json!({"metadata": {"name": "stray"}, "spec": {"nodeName": "gone"}}));
     assert_eq!(feasible_counts(&place(&[node("a", json!({})), stray], &[pod(json!({}))], false).unwrap()), [1]);
     assert!(message(&three_nodes(), needing("2GB", json!({}))).starts_with(

@@ -133,7 +133,7 @@ fn a_node_selector_that_no_node_meets_is_traced_to_its_preset_or_shown_beside_th
     let notes = |labels| advice_under_preset(&[], pod(selecting(labels))).1;
     assert_eq!(
         notes(json!({"disk": "sdd"})),
-        "its nodeSelector asks for disk=sdd, which no node has; the nodes have hdd, ssd"
+        "its nodeSelector asks for disk=sdd, which no node has; the nodes have disk=hdd, disk=ssd"
     );
     assert_eq!(notes(json!({"dsik": "ssd"})), "its nodeSelector asks for dsik=ssd, and no node has that key");
 }

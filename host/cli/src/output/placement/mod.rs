@@ -108,7 +108,8 @@ impl Report<'_> {
                 format!("fits on {} of {tried}{but}", pod.feasible_count)
             }
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
-                format!("fits on no node: {}", cause.text)
+                let everywhere = causes.iter().filter(|other| other.nodes.len() == cause.nodes.len());
+                format!("fits on no node: {}", listed(everywhere.map(|cause| cause.text), 3))
             }
             (_, Some(_)) => {
                 let counts =

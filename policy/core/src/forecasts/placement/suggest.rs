@@ -97,9 +97,11 @@ pub(super) fn suggestions<'a>(
 fn labels_that_no_node_has<'p>(cluster: &'p Cluster, pod: &'p Incoming<'_>) -> impl Iterator<Item = String> + 'p {
     pod.demands.node_selector.0.iter().filter_map(|label| {
         let values = || cluster.nodes.iter().map(|node| node.object.labels.value(&label.key));
-        (!values().any(|value| label.test.passes(value))).then(|| match listed(distinct(values().flatten()), 5) {
-            none if none.is_empty() => format!("its nodeSelector asks for {label}, and no node has that key"),
-            in_use => format!("its nodeSelector asks for {label}, which no node has; the nodes have {in_use}"),
+        (!values().any(|value| label.test.passes(value))).then(|| {
+            match listed(distinct(values().flatten()).iter().map(|value| format!("{}={value}", label.key)), 5) {
+                none if none.is_empty() => format!("its nodeSelector asks for {label}, and no node has that key"),
+                in_use => format!("its nodeSelector asks for {label}, which no node has; the nodes have {in_use}"),
+            }
         })
     })
 }
