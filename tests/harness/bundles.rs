@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cli::{Scratch, objects_in, runtime};
-use crate::support::objects::{class, deployment, merged, pod, within};
+use crate::support::objects::{class, deployment, merged, pod, preset, within};
 use crate::support::recorded::{list, repository};
 
 #[test]
@@ -182,5 +182,29 @@ fn init_mentions_the_global_default_only_if_it_cannot_know_it() {
     scratch.sh("usher init pod.json --into blind").exits(0).says("global default");
     for knowing in ["classes.json --into listed", "--complete --into complete"] {
         assert!(!scratch.sh(&format!("usher init pod.json {knowing}")).exits(0).stderr.contains("global default"));
+    }
+}
+
+#[test]
+fn a_warning_about_the_bundle_fails_a_gate_that_denies_warnings() {
+    let scratch = Scratch::new();
+    scratch.write_list("pod.json", &[pod(json!({}))]);
+    scratch.write_list("sound.json", &[preset("tz", json!({"selector": {}, "env": [{"name": "TZ"}]}))]);
+    scratch.write_list("typo.json", &[preset("tz", json!({"selecter": {}, "env": [{"name": "TZ"}]}))]);
+    for command in ["check", "mutate"] {
+        scratch.sh(&format!("usher {command} -b sound.json pod.json --deny-warnings")).exits(0);
+        scratch.sh(&format!("usher {command} -b typo.json pod.json")).exits(0);
+        scratch.sh(&format!("usher {command} -b typo.json pod.json --deny-warnings")).exits(1).says("selecter");
+    }
+}
+
+#[test]
+fn installing_a_bundle_with_a_namespace_draws_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("namespace.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+    for flags in ["", "--bundle-only"] {
+        let install = |bundle: &str| scratch.sh(&format!("usher manifests -b {bundle} {flags}")).exits(0);
+        install("namespace.yaml").says("the bundle holds a Namespace");
+        assert!(!install("$REPOSITORY/bundles/starter").stderr.contains("Namespace"));
     }
 }

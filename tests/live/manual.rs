@@ -34,7 +34,7 @@ const UNINSTALL: &str = "kubectl delete validatingwebhookconfiguration,mutatingw
 /// What the text around a command takes for granted.
 fn preparation_for(command: &str) -> String {
     match command {
-        _ if command.starts_with("helm install shop") => "helm create shop-chart".into(),
+        _ if command.contains("./shop-chart") => "helm create shop-chart".into(),
         _ if command.starts_with("ln -s") => "mkdir -p ~/.local/bin".into(),
         _ if command.contains("--why") => "kubectl delete namespace shop --wait=false".into(),
         _ if command.starts_with("usher serve --live") => UNINSTALL.into(),

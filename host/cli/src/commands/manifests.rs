@@ -82,14 +82,18 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     }
     let session = Session::open_for_install(shared)?;
     let bundle = session.bundle_objects();
+    let mut printer = Printer::stderr();
+    if session.bundles_a_namespace() && !arguments.uninstall {
+        let warning = "the bundle holds a Namespace, so the webhook would ignore its real labels; take it out";
+        printer.headline(WARNING, "warning", warning);
+    }
     if arguments.bundle_only {
         ensure!(!bundle.is_empty(), "--bundle-only needs a bundle; name it with --bundle");
         if let Some(namespace) = &shared.namespace {
-            let mut printer = Printer::stderr();
             let warning = format!("the file does not record -n; give Helm --set bundleNamespace={namespace}");
             printer.headline(WARNING, "warning", &warning);
-            printer.finish()?;
         }
+        printer.finish()?;
         return arguments.output.print(bundle).map(|()| Exit::Done);
     }
     let setup = HostSetup { host: Host::Webhook, excluded_namespaces: arguments.excluded_namespaces() };
@@ -115,7 +119,6 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     }
     let objects = installation.objects(&requirements)?;
 
-    let mut printer = Printer::stderr();
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     if installation.url.is_none() && installation.bundle.is_none() {
         printer.headline(MARGIN, "note", "there is no --bundle; applying this turns off any bundle that is installed");

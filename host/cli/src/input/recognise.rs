@@ -25,7 +25,8 @@ pub(super) fn skipped_by_name(file: &Path, purpose: Purpose) -> Option<Problem> 
         return None;
     } else if name == CHART_FILE {
         if purpose.is_for_checking() && renders_on_its_own(file) {
-            let command = format!("helm template {} | usher check -", folder_as_argument(file));
+            let command =
+                format!("helm template {} -n NAMESPACE | usher check -n NAMESPACE -", folder_as_argument(file));
             let message = format!(
                 "the chart's objects are not checked, as usher renders no templates; run `{command}` with your usual flags"
             );

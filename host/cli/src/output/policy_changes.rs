@@ -12,7 +12,7 @@ use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counte
 const MAX_ROWS: usize = 100;
 const MAX_DIFFS: usize = 10;
 
-const PATCH_CHANGES: &str = "usher would patch it differently";
+const PATCH_CHANGES: &str = "new pods would get different fields";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -65,11 +65,7 @@ impl Change {
     }
 
     fn verdicts(&self) -> String {
-        if self.before == self.after {
-            format!("still {}", self.after.name())
-        } else {
-            format!("{} -> {}", self.before.name(), self.after.name())
-        }
+        format!("{} -> {}", self.before.name(), self.after.name())
     }
 
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.

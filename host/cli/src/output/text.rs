@@ -108,7 +108,7 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
         others += &format!(", {}", counted(errors, "error"));
     }
     if let files @ 1.. = problems(Severity::Denial) {
-        others += &format!("; {} failed as a whole", counted(files, "path"));
+        others += &format!("; also denied: {files} {}", if files == 1 { "file or folder" } else { "files or folders" });
     }
     let style = if judgement.exit() == Exit::Done { GOOD } else { ERROR };
     let checked = counted(judgement.objects.len(), "object");

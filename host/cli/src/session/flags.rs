@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What usher knows")]
 pub(crate) struct SharedFlags {
-    /// A file or folder of Policies, presets, PriorityClasses and Namespaces (repeatable)
+    /// A file or folder of Policies, presets and PriorityClasses (repeatable)
     #[arg(short, long, value_name = "PATH", global = true)]
     pub(crate) bundle: Vec<PathBuf>,
     /// A file or folder of objects that exist in the cluster, such as a snapshot (repeatable)

@@ -86,7 +86,7 @@ impl Session {
                 config_map["data"].as_object().into_iter().flat_map(|files| files.values()).filter_map(Value::as_str)
             {
                 let inputs = Inputs::of(Input::new(Source::LiveCluster, Manifest::read(text.as_bytes().into())));
-                let refused = self.load(Origin::Bundle, &inputs)?;
+                let refused = self.load(Origin::Bundle, &inputs)?.refused;
                 ensure!(
                     refused.is_empty() && !inputs.has_errors(),
                     "the bundle that usher runs with could not be loaded"

@@ -90,6 +90,9 @@ pub(crate) fn judge<'i>(
     let is_checked = |problem: &Problem| inputs.files.iter().any(|input| input.name == problem.file);
     judgement.problems.extend(session.review_bundle()?.into_iter().filter(|problem| !is_checked(problem)));
     if strictness.deny_warnings {
+        let warned = session.bundle_files_with_warnings.iter();
+        let warned = warned.map(|file| Problem::warning(file, None, "this file of the bundle drew a warning"));
+        judgement.problems.extend(warned.filter(|problem| !is_checked(problem)));
         if session.has_gaps {
             judgement.problems.push(Problem::warning(Source::LiveCluster, None, "some kinds could not be read"));
         }

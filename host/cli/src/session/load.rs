@@ -12,6 +12,13 @@ use super::{Session, SharedFlags, object_at, version};
 use crate::input::{self, Input, Inputs, Located, Purpose, Source, diagnostics};
 use crate::terminal::Printer;
 
+/// What came of loading some objects.
+pub(super) struct Loaded<'i> {
+    pub(super) refused: Vec<Located<'i>>,
+    /// Those that were loaded with a warning.
+    warned: Vec<Located<'i>>,
+}
+
 impl Session {
     /// Loads the version, `--bundle` and `--cluster`.
     pub(crate) fn load_flags(&mut self, shared: &SharedFlags) -> Result<()> {
@@ -39,7 +46,10 @@ impl Session {
         let (purpose, what) =
             if origin == Origin::Bundle { (Purpose::Bundle, "bundle") } else { (Purpose::Cluster, "cluster") };
         let inputs = input::read(paths, purpose);
-        let refused = self.load(origin, &inputs)?;
+        let Loaded { refused, warned } = self.load(origin, &inputs)?;
+        if origin == Origin::Bundle {
+            self.bundle_files_with_warnings.extend(warned.iter().map(|object| object.input.name.clone()));
+        }
         let infos: Vec<_> = inputs.objects().filter(is_cluster_info).collect();
         let was_stored = |object: &Located<'_>| {
             let is_in_snapshot = infos.iter().any(|info| info.input.source == object.input.source);
@@ -71,7 +81,7 @@ impl Session {
         let snapshot = live.read(&self.runtime, purpose)?;
         let manifest = Manifest::read(input::json_list(snapshot.objects).into_bytes());
         let objects = Inputs::of(Input::new(Source::LiveCluster, manifest));
-        let refused = self.load(Origin::Cluster, &objects)?;
+        let refused = self.load(Origin::Cluster, &objects)?.refused;
         let missing = self.note_what_is_missing(&objects, &refused)?;
         self.missing_rules.extend(missing);
         let mut printer = Printer::stderr();
@@ -94,8 +104,8 @@ impl Session {
         Ok(unread.chain(refused.iter().filter_map(|object| MissingRules::in_refused(object, &watched))).collect())
     }
 
-    /// Prints the problems and findings, and gives the objects that were refused.
-    pub(super) fn load<'i>(&self, origin: Origin, inputs: &'i Inputs) -> Result<Vec<Located<'i>>> {
+    /// Prints the problems and findings.
+    pub(super) fn load<'i>(&self, origin: Origin, inputs: &'i Inputs) -> Result<Loaded<'i>> {
         let mut printer = Printer::stderr();
         diagnostics::problems(&mut printer, &inputs.problems);
         let mut located: Vec<_> = inputs.objects().collect();
@@ -110,12 +120,12 @@ impl Session {
             }
             _ => self.runtime.load(origin, &self.namespace, json.map(Vec::from).collect())?,
         };
-        let mut refused = Vec::new();
+        let (mut refused, mut warned) = (Vec::new(), Vec::new());
         for report in &reports {
             let object = object_at(&located, report.index)?;
             report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
-            refused.extend(report.refused().then_some(*object));
+            if report.refused() { &mut refused } else { &mut warned }.push(*object);
         }
-        printer.finish().map(|()| refused)
+        printer.finish().map(|()| Loaded { refused, warned })
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod scheduler_configuration;
 pub(crate) mod unread;
 pub(crate) mod version;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -67,6 +68,7 @@ pub(crate) struct Session {
     bundle: Inputs,
     /// Those of `--bundle`, or of the bundle that usher is installed with.
     bundled_classes: BundledClasses,
+    bundle_files_with_warnings: BTreeSet<String>,
     /// Set if the cluster's objects are kept, to be judged.
     inventory: Option<Vec<Inputs>>,
     /// Where questions go, if they are to be asked.
@@ -174,6 +176,7 @@ impl Session {
             restraint: None,
             bundle: Inputs::default(),
             bundled_classes: BundledClasses::default(),
+            bundle_files_with_warnings: BTreeSet::new(),
             inventory: None,
             live: None,
             has_gaps: false,
@@ -187,6 +190,10 @@ impl Session {
     pub(crate) fn bundle_objects(&self) -> Vec<String> {
         let version = self.kubernetes_version.as_deref().map(version::as_bundle_object);
         self.bundle.objects().map(|object| object.json.clone()).chain(version).collect()
+    }
+
+    pub(crate) fn bundles_a_namespace(&self) -> bool {
+        self.bundle.objects().any(|object| object.kind == "Namespace")
     }
 
     /// Loads those manifests that bear on the verdicts of others, as they would once applied.

@@ -19,7 +19,9 @@ fn match_of<'a>(review: &Review<'a>, pod: Pod<'a>, preset: &Preset) -> Result<St
             Err(format!("does not match: it wants {unmet}, and the pod has {has}"))
         }
         (None, Ok(false)) => Err(format!("does not match: it wants a namespace with {}", preset.namespace_selector)),
-        (None, Err(_)) => Err("is left out: the labels of the namespace are not known".into()),
+        (None, Err(_)) => {
+            Err("is left out: the labels of the namespace are not known; pass --cluster or --live".into())
+        }
         (None, Ok(true)) => match opt_out::of_preset(pod.annotations(), preset) {
             Some(annotation) => Err(format!("is left out: the pod opts out of it with {}", annotation.key())),
             None => Ok(match (&preset.selector, &preset.namespace_selector) {
@@ -52,7 +54,7 @@ pub(crate) fn in_namespace(review: &Review<'_>) -> Vec<String> {
         match review.namespace_matches(&preset.namespace_selector) {
             Ok(reaches) => reaches.then(|| format!("{preset}, for {pods}")),
             Err(_) => Some(format!(
-                "{preset}, for {pods}, if this namespace has {} (to find out, pass --cluster or --live)",
+                "{preset} applies to {pods} if the namespace has {}. Pass --cluster or --live to check",
                 preset.namespace_selector
             )),
         }
