@@ -164,6 +164,15 @@ fn a_stored_pod_is_judged_without_what_usher_gave_it() {
 }
 
 #[test]
+fn a_running_pod_does_not_conflict_with_its_presets_old_values() {
+    let patched = Usher::new(&[proxy("a")]).mutate(&pod(json!({})));
+    let mut changed = Usher::new(&[proxy("b")]);
+    assert_eq!(found(&changed.check(&stored(patched.clone()))), ["Warn preset-stale"]);
+    // Applied as it is, this manifest would lose the preset.
+    assert_eq!(found(&changed.check(&patched)), ["Warn preset-conflict"]);
+}
+
+#[test]
 fn a_running_pod_is_stale_if_its_preset_changed_or_is_new() {
     let mut usher = Usher::new(&[proxy("a")]);
     let current = stored(usher.mutate(&pod(json!({}))));

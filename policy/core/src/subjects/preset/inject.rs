@@ -78,7 +78,9 @@ fn inject<'a>(review: &Review<'a>, pod: Pod<'a>, selected: &[&'a Preset]) {
     let mut applied = &offers[..];
     if let Err(conflict) = draft.apply(&offers) {
         applied = draft.split(&offers).1;
-        report(review, &conflict, applied);
+        if !holds_older_version(review, pod, conflict.preset) {
+            report(review, &conflict, applied);
+        }
     }
     if draft.is_too_large() {
         draft.roll_back_to(0);
@@ -125,6 +127,12 @@ fn reaches_namespace(review: &Review<'_>, pod: Pod<'_>, preset: &Preset) -> bool
 pub(super) fn is_default_class(review: &Review<'_>, name: &str) -> bool {
     let class = review.facts.get_builtin(priority_class::GROUP, priority_class::KIND, name).ok().flatten();
     class.is_some_and(|class| class.class().is_some_and(|class| class.is_default))
+}
+
+/// A running pod differs from a changed preset by the preset's own old values. That is staleness, and no conflict.
+fn holds_older_version(review: &Review<'_>, pod: Pod<'_>, preset: &Preset) -> bool {
+    let version = pod.annotations().get(&preset.annotation_key).as_str();
+    review.is_stored_pod() && version.is_some_and(|version| version != &*preset.version)
 }
 
 fn report(review: &Review<'_>, conflict: &Conflict<'_>, applied: &[Offer<'_>]) {
