@@ -5,4 +5,4 @@ spec:
   priority:
     namespaces:
       - {names: [shop], allowed: [serving, batch]}
-  rules: {priority-not-allowed: warn}
+  rules: {priority-not-allowed: warn, priority-class-deprecated: warn}

@@ -131,7 +131,7 @@ fn init_leaves_out_what_is_excluded() {
 fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
     let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}");
     scratch.sh("cd policy/tests && mkdir deeper && mv *.yaml deeper").exits(0);
-    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ");
+    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ").says("a file of its own");
     assert!(!scratch.read("policy/tests/deeper/pod.yaml").contains("TZ"));
 }
 

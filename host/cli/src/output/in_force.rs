@@ -87,7 +87,7 @@ pub(crate) fn print_presets(pods: &[(String, PodPresets)], format: Format) -> Re
         printer.line(format_args!(
             "{BOLD}{}{BOLD:#}{}",
             Escaped(format_args!("{object}{place}")),
-            if presets.is_empty() { ": no preset reaches its namespace" } else { "" }
+            if presets.is_empty() { ": there is no preset for its namespace" } else { "" }
         ));
         for PresetEffect { kind, name, applied, reason, fields, kept } in presets {
             let style = if *applied { GOOD } else { WARNING };

@@ -127,6 +127,10 @@ impl Runner<'_> {
         } else if let Some(expected) = &case.expect.object {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
+            if self.update && matches!(mismatches[..], [Mismatch::Object { .. }]) {
+                mismatches
+                    .push(Mismatch::Plain("--update rewrites expect.object only if it is a file of its own".into()));
+            }
         }
         Ok(CaseResult { mismatches, notes: verdict.notes })
     }
