@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cli::{Scratch, objects_in, runtime};
-use crate::support::objects::{class, deployment, merged, pod, preset, within};
+use crate::support::objects::{class, deployment, merged, object, pod, preset, within};
 use crate::support::recorded::{list, repository};
 
 #[test]
@@ -207,4 +207,15 @@ fn installing_a_bundle_with_a_namespace_draws_a_warning() {
         install("namespace.yaml").says("the bundle holds a Namespace");
         assert!(!install("$REPOSITORY/bundles/starter").stderr.contains("Namespace"));
     }
+}
+
+#[test]
+fn a_preview_of_a_preset_says_what_a_snapshot_hides() {
+    let scratch = Scratch::new();
+    let (running, info) = (pod(json!({})), object("usher.dev/v1alpha1", "ClusterInfo", "cluster", json!({})));
+    scratch.write("preset.yaml", PRESET).write_list("snapshot.json", &[info, running.clone()]);
+    scratch.write_list("manifests.json", &[running]);
+    let preview = |cluster: &str| scratch.sh(&format!("usher preview-policy preset.yaml --cluster {cluster}")).exits(0);
+    preview("snapshot.json").says("a snapshot lacks the pods' own env variables");
+    assert!(!preview("manifests.json").says("name: TZ").stderr.contains("snapshot"));
 }

@@ -169,7 +169,7 @@ fn wrong_values_and_flags_are_refused() {
 fn a_mode_for_an_outside_server_says_where_it_belongs() {
     for mode in ["--audit", "--report-only"] {
         let manifests = format!("usher manifests --url https://usher.example {mode}");
-        Scratch::new().sh(&manifests).exits(0).says(&format!("`usher serve` runs with {mode}"));
+        Scratch::new().sh(&manifests).exits(0).says(&format!("start `usher serve` with {mode}"));
     }
 }
 

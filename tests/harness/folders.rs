@@ -71,7 +71,7 @@ fn an_overlay_that_was_not_read_whole_is_unchecked_and_its_command_checks_it() {
     done.says("did not read base/pod.yaml").says(&format!("`{command}`")).says("1 folder not fully checked");
     scratch.sh(command).exits(0).says("2 objects checked: 0 denied, 0 warnings");
     scratch.sh("usher check . --deny-warnings").exits(0);
-    scratch.sh("usher check 'my overlay' --deny-warnings").exits(1).says("also denied: 1 file or folder");
+    scratch.sh("usher check 'my overlay' --deny-warnings").exits(1).says("checked: 1 denied");
     let sarif = scratch.sh("usher check 'my overlay' -o sarif").json();
     assert_eq!(sarif["runs"][0]["results"][0]["ruleId"], "unchecked");
     for (level, status, reported) in [("deny", 1, 1), ("ignore", 0, 0)] {

@@ -132,10 +132,7 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     }
     if installation.url.is_some() && (arguments.audit || arguments.report_only) {
         let flag = if arguments.audit { "--audit" } else { "--report-only" };
-        let warning = format!(
-            "{flag} does not reach a server outside the cluster; make sure that `usher serve` runs with {flag}"
-        );
-        printer.headline(WARNING, "warning", &warning);
+        printer.headline(WARNING, "warning", &format!("with --url, you must also start `usher serve` with {flag}"));
     }
     printer.finish()?;
     arguments.output.print(objects)?;

@@ -67,6 +67,12 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let workloads = compared.iter().flatten().count();
     ensure!(workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
     let changes: Vec<_> = compared.into_iter().flatten().flatten().collect();
+    if !shared.live && inventory.has_cluster_info() && changes.iter().any(|change| change.pods.is_some()) {
+        let mut printer = Printer::stderr();
+        let note = "a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live";
+        printer.headline(MARGIN, "note", note);
+        printer.finish()?;
+    }
     policy_changes::print(&changes, workloads, arguments.output)?;
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {
         true => Exit::Refused,

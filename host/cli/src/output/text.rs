@@ -102,18 +102,15 @@ pub(crate) fn summary(printer: &mut Printer, judgement: &Weighed<'_>) {
     let problems = |severity| judgement.problems.iter().filter(|problem| problem.severity == severity).count();
     let warnings =
         folded(judgement).iter().filter(|folded| !folded.finding.denies()).count() + problems(Severity::Warning);
-    // A file that is denied as a whole is among no object's denials.
-    let mut others = String::new();
-    if let errors @ 1.. = problems(Severity::Error) {
-        others += &format!(", {}", counted(errors, "error"));
-    }
-    if let files @ 1.. = problems(Severity::Denial) {
-        others += &format!("; also denied: {files} {}", if files == 1 { "file or folder" } else { "files or folders" });
-    }
+    let denied = denied + problems(Severity::Denial);
+    let errors = match problems(Severity::Error) {
+        0 => String::new(),
+        count => format!(", {}", counted(count, "error")),
+    };
     let style = if judgement.exit() == Exit::Done { GOOD } else { ERROR };
     let checked = counted(judgement.objects.len(), "object");
     printer.line(format_args!(
-        "{style}{checked} checked: {denied} denied, {}{others}{style:#}",
+        "{style}{checked} checked: {denied} denied, {}{errors}{style:#}",
         counted(warnings, "warning")
     ));
     unchecked_summary(printer, judgement);

@@ -142,6 +142,10 @@ pub(super) fn bearing_on_others<'i>(objects: Vec<Located<'i>>, admission: &Readi
 pub(crate) struct Inventory(pub(crate) Vec<Inputs>);
 
 impl Inventory {
+    pub(crate) fn has_cluster_info(&self) -> bool {
+        self.0.iter().flat_map(Inputs::objects).any(|object| is_cluster_info(&object))
+    }
+
     pub(crate) fn owners(&self) -> Owners<'_> {
         Owners::new(self.0.iter().flat_map(Inputs::objects).filter(|object| !is_cluster_info(object)).collect())
     }
