@@ -19,10 +19,12 @@ const AFTER_AN_INSTALL: [&str; 4] = ["serve", "cluster", "kubewarden", "deletes"
 const AFTER_THE_TESTS: &str = "performance";
 
 /// Commands in running text: the page, the command as printed, and a script that puts it in the place of `{}`.
-const IN_SENTENCES: [[&str; 3]; 4] = [
+const IN_SENTENCES: [[&str; 3]; 6] = [
     ["cluster", "kubectl get validatingwebhookconfiguration usher -o yaml", "{} | grep 'name: usher'"],
     ["cluster", "kubectl describe validatingwebhookconfiguration usher", "{} | grep usher.dev/managed"],
     ["cluster", "usher explain -n NAMESPACE --live", "{} | grep priority-not-allowed"],
+    ["policy-changes", "usher check --live", "{} -b usher-policy --now 2031-03-01 | grep 'objects checked'"],
+    ["serve", "usher check FOLDER", "cp -r usher-policy FOLDER && {} | grep 'checked: 0 denied'"],
     ["deletes", "usher preview-delete -f - --live", "kubectl -n shop get deployments -o yaml | {} | grep Deployment"],
 ];
 
