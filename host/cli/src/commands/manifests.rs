@@ -100,7 +100,6 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     let requirements = session.runtime.admission_requirements(&setup)?;
     let certificate = arguments.certificate()?;
 
-    let has_default_image = arguments.image == DEFAULT_IMAGE;
     let mut installation = Installation::new(arguments.install_namespace, arguments.image);
     let is_static = arguments.static_registration || arguments.url.is_some();
     installation.registrar = if is_static { Registrar::Static } else { Registrar::Server };
@@ -123,7 +122,7 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     if installation.url.is_none() && installation.bundle.is_none() {
         printer.headline(MARGIN, "note", "there is no --bundle; applying this turns off any bundle that is installed");
     }
-    if installation.url.is_none() && has_default_image {
+    if installation.url.is_none() && installation.image == DEFAULT_IMAGE {
         printer.headline(
             MARGIN,
             "note",

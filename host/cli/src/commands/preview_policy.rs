@@ -34,14 +34,18 @@ pub(crate) struct Arguments {
     output: Format,
 }
 
+fn print_note(note: &str) -> Result<()> {
+    let mut printer = Printer::stderr();
+    printer.headline(MARGIN, "note", note);
+    printer.finish()
+}
+
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     shared.require_cluster()?;
     let (old, inventory) = Session::with_inventory(shared, Purpose::Comparison)?;
     ensure!(!old.lacks_installed_bundle, "the old bundle is unknown, so there is nothing to compare with");
     if !shared.live && shared.bundle.is_empty() {
-        let mut printer = Printer::stderr();
-        printer.headline(MARGIN, "note", "this compares with no bundle; if you have one today, pass it with --bundle");
-        printer.finish()?;
+        print_note("this compares with no bundle; if you have one today, pass it with --bundle")?;
     }
     let new = old.with_bundle(shared, &arguments.paths, &inventory)?;
     diagnostics::print(&new.review_bundle()?)?;
@@ -68,10 +72,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
     let changes: Vec<_> = compared.into_iter().flatten().flatten().collect();
     if !shared.live && inventory.has_cluster_info() && changes.iter().any(|change| change.pods.is_some()) {
-        let mut printer = Printer::stderr();
-        let note = "a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live";
-        printer.headline(MARGIN, "note", note);
-        printer.finish()?;
+        print_note("a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live")?;
     }
     policy_changes::print(&changes, workloads, arguments.output)?;
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {

@@ -26,7 +26,6 @@ impl Session {
         let now = self.now.clone().unwrap_or_else(|| jiff::Timestamp::now().to_string());
         self.runtime.set_time(&now).context("cannot use that time")?;
         self.bundle = self.load_files(Origin::Bundle, &shared.bundle)?;
-        self.bundled_classes.add(&self.bundle);
         let cluster = self.load_files(Origin::Cluster, &shared.cluster)?;
         self.inventory.iter_mut().zip([cluster]).for_each(|(kept, cluster)| kept.push(cluster));
         Ok(())
@@ -84,6 +83,7 @@ impl Session {
         let refused = self.load(Origin::Cluster, &objects)?.refused;
         let missing = self.note_what_is_missing(&objects, &refused)?;
         self.missing_rules.extend(missing);
+        self.bundled_classes.add(&self.bundle);
         let mut printer = Printer::stderr();
         self.bundled_classes.warn_of_unapplied(&mut printer, &objects, &snapshot.gaps);
         printer.finish().map(|()| objects)
@@ -124,7 +124,11 @@ impl Session {
         for report in &reports {
             let object = object_at(&located, report.index)?;
             report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
-            if report.refused() { &mut refused } else { &mut warned }.push(*object);
+            if report.refused() {
+                refused.push(*object);
+            } else {
+                warned.push(*object);
+            }
         }
         printer.finish().map(|()| Loaded { refused, warned })
     }

@@ -55,13 +55,17 @@ fn check_deprecation(review: &Review<'_>) {
     }
     let metadata = review.object.get("metadata");
     let advice = metadata.at(&["annotations", ANNOTATION]);
-    if advice.as_str().is_some_and(|advice| advice != "false") && review.policies().level(&DEPRECATED) == Level::Deny {
+    if advice.as_str().is_some_and(deprecates) && review.policies().level(&DEPRECATED) == Level::Deny {
         check_not_a_default(review, metadata.get("name").text(), advice.path());
     }
 }
 
+fn deprecates(annotation: &str) -> bool {
+    annotation != "false"
+}
+
 pub(crate) fn is_deprecated(class: &Object) -> bool {
-    class.class().and_then(|class| class.annotations.get(ANNOTATION)).is_some_and(|advice| &**advice != "false")
+    class.class().and_then(|class| class.annotations.get(ANNOTATION)).is_some_and(|advice| deprecates(advice))
 }
 
 fn check_not_a_default(review: &Review<'_>, class: &str, path: FieldPath) {
@@ -91,7 +95,7 @@ fn check_pod<'a>(review: &Review<'a>, pod: Pod<'a>) {
         check_latched(review, pod, name, class.as_ref().map(|class| class.value));
     }
     let advice = class.as_ref().and_then(|class| class.annotations.get(ANNOTATION)).map(|value| &**value);
-    if let Some(advice) = advice.filter(|&advice| advice != "false") {
+    if let Some(advice) = advice.filter(|advice| deprecates(advice)) {
         let help = if matches!(advice, "" | "true") { "use another class" } else { advice };
         review.report.push(used.violation(review, &DEPRECATED, "is deprecated and takes no new pods", help));
     }
