@@ -2,7 +2,13 @@ apiVersion: usher.dev/v1alpha1
 kind: Suite
 cases:
   - name: soft-anti becomes the ID of the group
-    object: ../../examples/cloudstack.yaml
+    object:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta3
+      kind: CloudStackMachineTemplate
+      metadata: {name: workers}
+      spec:
+        template:
+          spec: {affinity: soft-anti, offering: {name: large}, template: {name: ubuntu-2404-kube}}
     expect: {allowed: true, rules: [], object: expected/lowered.yaml}
   - name: soft-pro has no group, so the provider must support it
     object: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta3, kind: CloudStackMachine, metadata: {name: m}, spec: {affinity: soft-pro}}

@@ -2,7 +2,17 @@ apiVersion: usher.dev/v1alpha1
 kind: Suite
 cases:
   - name: a short range becomes a list
-    object: ../../examples/numeric-affinity.yaml
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: quiet, labels: {tier: "2"}}
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: kubernetes.io/hostname
+                labelSelector: {matchExpressions: [{key: tier, operator: Gt, values: ["6"]}]}
+        containers: [{name: quiet, image: quiet}]
     expect: {allowed: true, rules: [], object: expected/list.yaml}
   - name: a long range goes by prefixes
     object:

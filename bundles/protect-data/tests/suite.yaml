@@ -1,6 +1,6 @@
 apiVersion: usher.dev/v1alpha1
 kind: Suite
-cluster: [../../examples/protect-data.yaml]
+cluster: [cluster.yaml]
 cases:
   - name: the cascade would reach the claim
     operation: DELETE

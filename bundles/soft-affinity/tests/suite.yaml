@@ -2,7 +2,19 @@ apiVersion: usher.dev/v1alpha1
 kind: Suite
 cases:
   - name: replicas prefer different zones, whatever their version
-    object: ../../examples/soft-affinity.yaml
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web, namespace: shop}
+      spec:
+        replicas: 4
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata:
+            labels: {app: web, version: "1.4"}
+            annotations: {usher.dev/affinity: soft-anti, usher.dev/affinity-topology: topology.kubernetes.io/zone}
+          spec:
+            containers: [{name: web, image: "example.com/web:1.0"}]
     expect: {allowed: true, rules: [], object: expected/zones.yaml}
   - name: pods can be kept together by a chosen label
     object:

@@ -20,7 +20,14 @@ cases:
         containers: [{name: app, image: app, env: [{name: DB_PORT, value: "3306"}]}]
     expect: {allowed: true, rules: [preset-conflict], object: expected/conflict.yaml}
   - name: a class of another team is refused
-    object: ../../examples/greedy.yaml
+    namespace: shop
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: miner}
+      spec:
+        priorityClassName: platform
+        containers: [{name: miner, image: miner}]
     expect: {allowed: false, rules: [priority-not-allowed]}
   - name: serving needs a request
     namespace: shop
