@@ -3,16 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::support::cli::{Scratch, objects_in, runtime};
-use crate::support::objects::{class, deployment, merged, object, pod, preset, within};
+use crate::support::objects::{class, deployment, merged, object, pod, policy, preset, within};
 use crate::support::recorded::{list, repository};
 
 #[test]
-fn every_bundle_has_a_suite_that_passes() {
+fn every_bundle_has_a_suite_that_passes_in_a_copy() {
     let folders = std::fs::read_dir(repository().join("bundles")).unwrap().map(|entry| entry.unwrap().path());
     let bundles: Vec<_> = folders.filter(|folder| folder.is_dir() && !folder.ends_with("examples")).collect();
     assert!(bundles.len() >= 8);
     for bundle in bundles {
-        Scratch::new().sh(&format!("usher test {bundle:?}")).exits(0);
+        Scratch::new().sh(&format!("cp -r {bundle:?} copy && usher test copy")).exits(0);
     }
 }
 
@@ -88,6 +88,18 @@ fn a_suite_cannot_pass_by_accident() {
 }
 
 #[test]
+fn a_broken_bundle_is_reported_once_for_a_suite() {
+    let case = |name| format!("{{name: {name}, object: pod.yaml, expect: {{allowed: true}}}}");
+    let scratch = with_cases(&["a", "b"].map(case).join(","));
+    scratch.write(
+        "policy/broken.yaml",
+        "{apiVersion: usher.dev/v1alpha1, kind: Policy, metadata: {name: p}, spec: {zz: 1}}",
+    );
+    let run = scratch.sh("usher test policy").exits(2).says("no case of this suite can run");
+    assert_eq!(run.stderr.matches("broken.yaml").count(), 1, "{run:?}");
+}
+
+#[test]
 fn update_writes_expected_objects_and_no_verdict() {
     let scratch = with_cases(
         "{name: good, object: pod.yaml, expect: {allowed: true, object: out/pod.yaml}}, {name: bad, object: pod.yaml, expect: {allowed: false}}",
@@ -131,7 +143,7 @@ fn init_leaves_out_what_is_excluded() {
 fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
     let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}");
     scratch.sh("cd policy/tests && mkdir deeper && mv *.yaml deeper").exits(0);
-    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ").says("a file of its own");
+    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ").says("a new file name");
     assert!(!scratch.read("policy/tests/deeper/pod.yaml").contains("TZ"));
 }
 
@@ -157,6 +169,11 @@ fn init_names_each_manifest_whose_classes_it_cannot_see() {
 }
 
 #[test]
+fn init_says_when_it_had_no_pods_to_learn_from() {
+    Scratch::new().sh("usher init").exits(0).says("usher found no pods");
+}
+
+#[test]
 fn init_asks_for_the_output_of_an_overlay() {
     let scratch = Scratch::new();
     scratch.write_list("prod/web.json", &[deployment(&pod(json!({})))]);
@@ -170,7 +187,8 @@ fn the_suite_of_init_passes_once_the_classes_are_in_the_bundle() {
     let classes = [merged(class("standard", 100), json!({"globalDefault": true})), class("low", 1)];
     scratch.write_list("classes.json", &classes);
     scratch.write_list("pod.json", &[within("data", pod(json!({"spec": {"priorityClassName": "low"}})))]);
-    scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0);
+    scratch.sh("usher init pod.json --into other").exits(0).says("next: copy your PriorityClass manifests");
+    scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0).says("next: run");
     scratch.sh("usher test usher-policy").exits(0).says("2 passed");
 }
 
@@ -186,12 +204,36 @@ fn init_mentions_the_global_default_only_if_it_cannot_know_it() {
 }
 
 #[test]
+fn init_names_a_global_default_that_a_list_lacks() {
+    let scratch = Scratch::new();
+    scratch
+        .write_list("classes.json", &[merged(class("standard", 100), json!({"globalDefault": true})), class("low", 1)]);
+    scratch.write_list("low.json", &[pod(json!({"spec": {"priorityClassName": "low"}}))]);
+    scratch.write_list("plain.json", &[pod(json!({}))]);
+    scratch.sh("usher init classes.json low.json").exits(0).says(r#"pods that name no class get "standard""#);
+    assert!(!scratch.sh("usher init classes.json plain.json --into other").exits(0).stderr.contains("note"));
+}
+
+#[test]
+fn a_policy_among_the_manifests_is_said_not_to_be_enforced() {
+    let scratch = Scratch::new();
+    scratch.write_list("policy.json", &[policy(json!({}))]).write_list("pod.json", &[pod(json!({}))]);
+    scratch.sh("usher check .").exits(0).says("policy.json: this Policy is not enforced");
+    for quiet in ["usher check policy.json", "usher check . -b policy.json"] {
+        assert_eq!(scratch.sh(quiet).exits(0).stderr, "");
+    }
+}
+
+#[test]
 fn a_warning_about_the_bundle_fails_a_gate_that_denies_warnings() {
     let scratch = Scratch::new();
     scratch.write_list("pod.json", &[pod(json!({}))]);
     scratch.write_list("sound.json", &[preset("tz", json!({"selector": {}, "env": [{"name": "TZ"}]}))]);
     scratch.write_list("typo.json", &[preset("tz", json!({"selecter": {}, "env": [{"name": "TZ"}]}))]);
+    scratch.write("twice.yaml", PRESET.replace("name: TZ", "name: A, name: TZ"));
     for command in ["check", "mutate"] {
+        scratch.sh(&format!("usher {command} -b twice.yaml pod.json")).exits(0);
+        scratch.sh(&format!("usher {command} -b twice.yaml pod.json --deny-warnings")).exits(1).says("twice.yaml");
         scratch.sh(&format!("usher {command} -b sound.json pod.json --deny-warnings")).exits(0);
         scratch.sh(&format!("usher {command} -b typo.json pod.json")).exits(0);
         scratch.sh(&format!("usher {command} -b typo.json pod.json --deny-warnings")).exits(1).says("selecter");
@@ -207,6 +249,50 @@ fn installing_a_bundle_with_a_namespace_draws_a_warning() {
         install("namespace.yaml").says("the bundle holds a Namespace");
         assert!(!install("$REPOSITORY/bundles/starter").stderr.contains("Namespace"));
     }
+}
+
+#[test]
+fn a_preview_shows_no_diff_for_a_pod_that_would_be_denied() {
+    let scratch = Scratch::new();
+    let rules = |level: &str| {
+        let priority = json!({"namespaces": [{"selector": {}, "allowed": []}]});
+        [policy(json!({"priority": priority, "rules": {"priority-not-allowed": level}}))]
+    };
+    scratch.write_list("cluster.json", &[class("high", 9), pod(json!({"spec": {"priorityClassName": "high"}}))]);
+    let preview = |level| {
+        scratch.write("new/preset.yaml", PRESET).write_list("new/policy.json", &rules(level));
+        scratch.sh("usher preview-policy new --cluster cluster.json")
+    };
+    preview("warn").exits(0).says("What changes for Pod").says("podpreset-tz: <version>");
+    assert!(!preview("deny").exits(1).stdout.contains("What changes"));
+}
+
+#[test]
+fn a_preview_names_what_it_could_not_check() {
+    let scratch = Scratch::new();
+    for level in ["warn", "deny"] {
+        let low = json!({"selector": {"matchLabels": {"tier": "low"}}, "allowed": []});
+        let priority = json!({"namespaces": [low, {"selector": {}, "allowed": ["high"]}]});
+        let rules = policy(json!({"priority": priority, "rules": {"priority-not-allowed": level}}));
+        scratch.write_list(&format!("{level}.json"), &[rules]);
+    }
+    let running = within("shop", pod(json!({"spec": {"priorityClassName": "high"}})));
+    let namespace = object("v1", "Namespace", "shop", json!({"metadata": {"labels": {"tier": "low"}}}));
+    scratch.write_list("pods.json", &[class("high", 9), running]).write_list("namespace.json", &[namespace]);
+    let preview =
+        |flags: &str| scratch.sh(&format!("usher preview-policy deny.json -b warn.json --cluster pods.json {flags}"));
+    preview("").says("1 workload could not be fully checked").says(r#"labels of namespace "shop""#);
+    assert_eq!(preview("-o json").json()["notFullyChecked"], 1);
+    assert_eq!(preview("--cluster namespace.json -o json").exits(1).json()["notFullyChecked"], 0);
+}
+
+#[test]
+fn an_audit_of_a_snapshot_says_that_it_has_no_bundle() {
+    let scratch = Scratch::new();
+    let info = object("usher.dev/v1alpha1", "ClusterInfo", "cluster", json!({}));
+    scratch.write("preset.yaml", PRESET).write_list("snapshot.json", &[info, pod(json!({}))]);
+    scratch.sh("usher check --cluster snapshot.json").exits(0).says("pass your bundle with --bundle");
+    assert_eq!(scratch.sh("usher check --cluster snapshot.json -b preset.yaml").exits(0).stderr, "");
 }
 
 #[test]

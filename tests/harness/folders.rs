@@ -202,7 +202,7 @@ fn a_missing_fact_is_said_once_to_people_and_for_each_object_to_programs() {
     let done = scratch.sh("usher check pods.json").exits(0).says("= also: Pod b, Pod c, Pod d and 1 more");
     assert_eq!(done.stdout.matches("warning[unchecked]").count(), 2);
     let setting = "rules: {unchecked: deny}";
-    done.says(&format!("0 denied, 2 warnings\n6 objects not fully checked; to fail on that, set `{setting}`"));
+    done.says(&format!("0 denied, 2 warnings\n6 objects not fully checked; to make this fail, set `{setting}`"));
     let report = scratch.sh("usher check pods.json -o json").json();
     assert!(list(&report["objects"]).iter().all(|object| object["findings"][0]["rule"] == "unchecked"));
 

@@ -133,6 +133,8 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     plane.sh("kubectl delete validatingwebhookconfiguration usher").exits(0);
     plane.sh("kubectl -n kube-system delete deployment usher").exits(0);
     plane.sh("usher explain -n shop --live -b strict.json").exits(0).says("usher's webhook is not installed");
+    plane.sh("usher check --live").says("usher is not installed; pass your bundle");
+    assert!(!plane.sh("usher check --live -b strict.json").stderr.contains("pass your bundle"));
     eventually("validation is off", || {
         plane.call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "a=b", "value": "hunter2"}]}})).ok()
     });

@@ -22,5 +22,5 @@ cases:
       spec:
         priorityClassName: not-listed
         containers: [{name: web, image: web}]
-    # Once the rule denies, expect `allowed: false`.
+    # When you set this rule to deny, change `allowed` to false.
     expect: {allowed: true, rules: [priority-not-allowed]}

@@ -88,7 +88,7 @@ pub enum Problem {
     #[error("kubectl silently ignores everything from here to the next `---`; put a `---` line before it")]
     IgnoredContent,
     /// Two objects run into each other.
-    #[error("a second object starts here and silently replaces the first; put `---` (in a List, `- `) before it")]
+    #[error("a second object starts here; put `---` before it, or `- ` inside a List")]
     ForgottenSeparator,
     /// A key is given twice.
     #[error("the key {0:?} is given twice, and kubectl keeps only this last value; remove one of them")]

@@ -53,7 +53,7 @@ pub struct Settings {
     pub listen: String,
     /// The certificate, and whom to take reviews from.
     pub tls: TlsFiles,
-    /// Log and count denials, but allow.
+    /// Patch pods, but warn instead of denying.
     pub audit: bool,
     /// More reviews at once are turned away.
     pub most_reviews: usize,

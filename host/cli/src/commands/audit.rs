@@ -19,10 +19,10 @@ use crate::terminal::{Escaped, Printer, WARNING};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Which kinds of report to keep
+    /// Which API to write the reports in
     #[arg(long, value_name = "API", default_value = "openreports")]
     reports: ReportApi,
-    /// Print the reports, and write nothing to the cluster. Without --live this is what it does
+    /// Print the reports, and write nothing to the cluster. Implied without --live
     #[arg(long)]
     dry_run: bool,
     /// A namespace to leave out (repeatable)

@@ -15,7 +15,7 @@ use crate::terminal::{BOLD, Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A rule id. Leave it out to list all rules, or to see the rules and presets of the namespace in -n
+    /// A rule id. Without one, usher lists all rules. Add -n to list a namespace's rules and presets
     rule: Option<String>,
     /// For the pods in this file, show which presets apply and which fields they set
     #[arg(long, value_name = "PATH", conflicts_with = "rule")]
@@ -95,6 +95,9 @@ fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFla
     let (session, _) = Session::with_inventory(shared, Purpose::Watch)?;
     let mut in_force = session.runtime.in_force(namespace, session.is_complete())?;
     in_force.notes.extend(session.why_unenforced(namespace));
+    if session.lacks_installed_bundle {
+        in_force.notes.push("this answer leaves out the webhook's bundle, so it may be wrong".into());
+    }
     in_force::print_namespace(namespace, &in_force, format).map(|()| Exit::Done)
 }
 
@@ -122,8 +125,12 @@ fn enforcement(rule: &RuleInfo) -> String {
             "Kubernetes' own rule, so no Policy can change its level. In a cluster the API server enforces it.".into()
         }
         (false, false) => "No Policy can change its level.".into(),
+        // Its explanation says which field of a Policy makes it deny.
+        (false, true) if rule.explanation.starts_with("This rule denies") => {
+            "This is usher's own rule. To choose its level, set it under `rules` in a Policy.".into()
+        }
         (false, true) => format!(
-            "Added by usher. With no Policy, its level is {}. A Policy can set the level under `rules`.",
+            "This is usher's own rule. Its level is {}, unless you set another under `rules` in a Policy.",
             level(rule)
         ),
     }

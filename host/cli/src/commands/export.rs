@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     /// Kubewarden's own namespace, which is left out
     #[arg(long, value_name = "NAME", default_value_t = PolicyServer::default().namespace, value_parser = namespace)]
     kubewarden_namespace: String,
-    /// The PolicyServer that is to run the policies
+    /// The PolicyServer that will run the policies
     #[arg(long, value_name = "NAME", default_value_t = PolicyServer::default().name, value_parser = object_name)]
     policy_server: String,
     /// That server's ServiceAccount, which gets the rights for usher's look-ups
@@ -38,7 +38,7 @@ pub(crate) struct Arguments {
     /// Put the policies in monitor mode: they warn, and neither deny nor patch
     #[arg(long)]
     monitor: bool,
-    /// Use the presets stored in the cluster too, and write their definitions
+    /// Use the presets stored in the cluster too, and write their CustomResourceDefinitions
     #[arg(long)]
     stored_presets: bool,
 }

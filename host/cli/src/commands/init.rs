@@ -45,6 +45,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(!manifests.has_errors(), "the manifests could not be read");
     diagnostics::print(&session.learn_from(&manifests)?)?;
     warn_of_hidden_classes(&session, &manifests)?;
+    let has_classes = manifests.objects().any(|object| object.kind == "PriorityClass");
     inventory.0.push(manifests);
 
     let (owners, mut used) = (inventory.owners(), BTreeMap::<String, BTreeSet<String>>::new());
@@ -56,10 +57,11 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             used.entry(namespace.clone()).or_default().extend(pod.class);
         }
     }
-    let described = counted(used.len(), "namespace");
-    if used.is_empty() {
+    let has_pods = !used.is_empty();
+    if !has_pods {
         used.insert(session.namespace.clone(), BTreeSet::new());
     }
+    let described = counted(used.len(), "namespace");
     for (file, text) in files.iter().zip([policy(&used), suite(&used)]) {
         let folder = file.parent().unwrap_or(&arguments.into);
         std::fs::create_dir_all(folder)
@@ -67,16 +69,24 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     let (mut printer, folder) = (Printer::stderr(), arguments.into.display());
-    printer.line(Escaped(format_args!(
-        "wrote {folder}, which allows the classes used today in {described}, and only warns"
-    )));
-    if has_pod_without_class && !session.is_complete() {
-        let note = "some pods name no class; if your cluster has a global default class, add it to the `allowed` lists";
-        printer.headline(MARGIN, "note", note);
+    printer.line(Escaped(format_args!("wrote {folder}, with a Policy for {described}; its rules only warn")));
+    if !has_pods {
+        printer.headline(MARGIN, "note", "usher found no pods; to list your classes, pass your manifests or --live");
     }
-    printer.line(Escaped(format_args!(
-        "next: copy your PriorityClass manifests into {folder}, and run `usher test {folder}`"
-    )));
+    match session.runtime.in_force(&session.namespace, session.is_complete())?.default_class {
+        Some(class) if used.values().any(|classes| !classes.contains(&class)) => {
+            let note = format!("pods that name no class get {class:?}; to allow them, add it to each `allowed` list");
+            printer.headline(MARGIN, "note", &note);
+        }
+        None if has_pod_without_class && !session.is_complete() => {
+            let note = "if your cluster has a global default PriorityClass, add it to each `allowed` list";
+            printer.headline(MARGIN, "note", note);
+        }
+        _ => {}
+    }
+    let copy =
+        if has_classes { String::new() } else { format!("copy your PriorityClass manifests into {folder}, and ") };
+    printer.line(Escaped(format_args!("next: {copy}run `usher test {folder}`")));
     printer.finish().map(|()| Exit::Done)
 }
 

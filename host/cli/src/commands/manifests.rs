@@ -19,10 +19,10 @@ const DEFAULT_IMAGE: &str = concat!("usher:", env!("CARGO_PKG_VERSION"));
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Point the webhooks at a server outside the cluster, and deploy nothing
+    /// Point the webhooks at a server outside the cluster, and omit the Deployment
     #[arg(long, value_name = "URL", value_parser = webhook_url)]
     url: Option<String>,
-    /// The authority that signed your own serving certificate, as PEM [default: usher makes and renews its own]
+    /// The CA certificate that signed your own serving certificate, as PEM [default: usher makes and renews its own]
     #[arg(long, value_name = "FILE")]
     ca: Option<PathBuf>,
     /// Have cert-manager issue the certificate
@@ -37,10 +37,10 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// The failurePolicy of all webhooks [default: fail, except for webhooks that only warn]
+    /// The failurePolicy of all webhooks [default: fail; ignore for a webhook that cannot deny anything]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
-    /// Patch, but only report denials
+    /// Patch pods, but warn instead of denying
     #[arg(long)]
     audit: bool,
     /// Change nothing: only report what would be patched or denied
@@ -49,22 +49,22 @@ pub(crate) struct Arguments {
     /// How many pods to run
     #[arg(long, value_name = "COUNT", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
     replicas: u16,
-    /// The pods' port. A private GKE cluster reaches only 443 and 10250
+    /// The pods' port. A private GKE control plane can reach only 443 and 10250
     #[arg(long, default_value_t = 8443, value_parser = clap::value_parser!(u16).range(1..))]
     port: u16,
     /// Run the pods on their nodes' network, for a control plane that cannot reach pods
     #[arg(long)]
     host_network: bool,
-    /// Print complete webhook configurations, which usher may not change. Needs --cert-manager or --ca
+    /// Print complete webhook configurations, and give usher no right to change them. Needs --cert-manager or --ca
     #[arg(long)]
     static_registration: bool,
-    /// Print the objects to pass to kubectl delete. Your Policies, presets and the namespace are kept
+    /// Print the objects to pass to kubectl delete. The namespace and the CustomResourceDefinitions are kept
     #[arg(long)]
     uninstall: bool,
     /// Print only the ClusterRole for people who use --live or take snapshots
     #[arg(long)]
     reader_role: bool,
-    /// Check the bundle, and print only its objects, as the one file that the Helm chart takes
+    /// Validate the bundle, and print it as a single file for the Helm chart
     #[arg(long, conflicts_with_all = ["reader_role", "uninstall"])]
     bundle_only: bool,
     /// How to print the objects
@@ -75,7 +75,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(
         !arguments.static_registration || arguments.cert_manager || arguments.ca.is_some() || arguments.url.is_some(),
-        "--static-registration needs an authority that is known now: add --cert-manager or --ca"
+        "--static-registration needs --cert-manager or --ca"
     );
     if arguments.reader_role {
         return print_reader_role(arguments.output, shared);
@@ -120,13 +120,13 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
 
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     if installation.url.is_none() && installation.bundle.is_none() {
-        printer.headline(MARGIN, "note", "there is no --bundle; applying this turns off any bundle that is installed");
+        printer.headline(MARGIN, "note", "no --bundle was given, so these manifests turn off any installed bundle");
     }
     if installation.url.is_none() && installation.image == DEFAULT_IMAGE {
         printer.headline(
             MARGIN,
             "note",
-            &format!("no registry has the image {DEFAULT_IMAGE}; name yours with --image"),
+            &format!("{DEFAULT_IMAGE} is not a public image; push it to your registry, and pass it with --image"),
         );
     }
     if installation.url.is_some() && (arguments.audit || arguments.report_only) {

@@ -46,7 +46,7 @@ pub(crate) struct Cli {
 enum Command {
     /// Write a first bundle from the PriorityClasses that you use today
     Init(init::Arguments),
-    /// Judge manifests as the API server and the bundle would
+    /// Check manifests against a bundle
     Check(check::Arguments),
     /// Print manifests with presets, default classes and affinity applied
     Mutate(mutate::Arguments),
@@ -66,17 +66,17 @@ enum Command {
     PreviewPolicy(preview_policy::Arguments),
     /// Check the running workloads, and write the findings into the cluster as reports
     Audit(audit::Arguments),
-    /// Run the suites that are kept beside bundles
+    /// Run a bundle's test suites
     Test(test::Arguments),
-    /// Explain a rule, what a namespace gets, or what presets do to a pod
+    /// Describe a rule, list a namespace's rules, or show which presets a pod gets
     Explain(explain::Arguments),
     /// Run as an admission webhook
     Serve(serve::Arguments),
     /// Print the objects that install the webhook
     Manifests(manifests::Arguments),
-    /// Save a live cluster to a file for --cluster, leaving out secret data
+    /// Save a live cluster to a file for --cluster, without the contents of Secrets
     Snapshot(snapshot::Arguments),
-    /// Write both Wasm files, the WIT, the Helm plugin and, for a bundle, Kubewarden's policies
+    /// Write usher's WebAssembly modules, their WIT interface, the Helm plugin, and Kubewarden policies
     Export(export::Arguments),
     /// Run as a kustomize function: a ResourceList in, a ResourceList out
     Krm(pipeline::KrmArguments),

@@ -18,7 +18,7 @@ const HELM_PLUGIN_NAME: &str = "usher";
 
 #[derive(Args)]
 pub(crate) struct KrmArguments {
-    /// Only check and change nothing, as a function under `validators:` must
+    /// Check without patching. Required under `validators:`
     #[arg(long)]
     validate: bool,
     #[command(flatten)]

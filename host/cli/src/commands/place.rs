@@ -18,19 +18,19 @@ pub(crate) struct Arguments {
     /// Files or folders of Pods and workloads; - is standard input. pod/NAME names a Pending pod in the cluster
     #[arg(value_name = "PATH", required_unless_present = "pending")]
     paths: Vec<PathBuf>,
-    /// Explain every Pending pod. With -n, only those in that namespace
+    /// Explain every pod that waits for a node. With -n, only those in that namespace
     #[arg(long, conflicts_with_all = ["paths", "replicas"])]
     pending: bool,
     /// Place this many pods of each workload. With max, count how many more fit
     #[arg(long, value_name = "COUNT|max", value_parser = replicas)]
     replicas: Option<Replicas>,
-    /// Show every node's scores, or what rules it out
+    /// For every node, show its scores or why the pod does not fit
     #[arg(long)]
     nodes: bool,
-    /// Show this node's scores, or what rules it out (repeatable)
+    /// For this node, show its scores or why the pod does not fit (repeatable)
     #[arg(long, value_name = "NAME")]
     node: Vec<String>,
-    /// Place each manifest on the cluster as it is, without the pods of the earlier ones
+    /// Try each manifest alone, instead of placing them all together
     #[arg(long)]
     independent: bool,
     #[command(flatten)]

@@ -20,16 +20,17 @@ pub(crate) struct Arguments {
     /// As kubectl takes it: deploy/web, deployments.apps/web or Deployment/web
     #[arg(value_name = "KIND/NAME", required_unless_present = "filename")]
     targets: Vec<String>,
-    /// Delete the objects in these files or folders; - is standard input, as for `helm get manifest` (repeatable)
+    /// Preview deleting the objects in these files or folders; - is standard input, as for
+    /// `helm get manifest` (repeatable)
     #[arg(short, long, value_name = "PATH")]
     filename: Vec<std::path::PathBuf>,
-    /// Exit with 1 if the delete would be refused, or would never end
+    /// Exit with 1 if the delete would be refused, or would hang
     #[arg(long)]
     exit_code: bool,
-    /// What becomes of the dependents [default: the API's for the kind; kubectl sends background]
+    /// What becomes of the dependents [default: the kind's own default; kubectl uses background]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     cascade: Option<Cascade>,
-    /// Explain an object that is terminating already, instead of deleting it anew
+    /// Explain why an object is still terminating
     #[arg(long, conflicts_with = "cascade")]
     why: bool,
     /// How to print the preview

@@ -21,21 +21,21 @@ pub(crate) struct Arguments {
     /// Drain the nodes with these labels instead
     #[arg(short = 'l', long, value_name = "QUERY", conflicts_with = "nodes")]
     selector: Option<String>,
-    /// Try each node alone, and list which could be drained [default: all nodes]
+    /// Try each node alone, and list which could be drained. Without NODE, try all nodes
     #[arg(long)]
     each: bool,
     /// Evict only the pods with these labels
     #[arg(long, value_name = "QUERY")]
     pod_selector: Option<String>,
-    /// Go on although DaemonSets have pods on the node, and leave those pods
+    /// Continue even if DaemonSets have pods on the node. These pods stay
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     ignore_daemonsets: bool,
-    /// Go on although pods have an emptyDir, whose data is lost
+    /// Continue even if pods have an emptyDir. Its data is lost
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     delete_emptydir_data: bool,
-    /// Go on although pods have no controller, and are lost
+    /// Continue even if pods have no controller. These pods are lost
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     force: bool,
@@ -43,10 +43,10 @@ pub(crate) struct Arguments {
     #[arg(long, num_args = 0..=1, require_equals = true, value_name = "BOOL", action = ArgAction::Set)]
     #[arg(default_missing_value = "true", default_value = "false")]
     disable_eviction: bool,
-    /// Accepted as kubectl takes it. The preview has no clock
+    /// Accepted for compatibility with kubectl, and ignored
     #[arg(long, value_name = "DURATION")]
     timeout: Option<String>,
-    /// Accepted as kubectl takes it
+    /// Accepted for compatibility with kubectl, and ignored
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     grace_period: Option<i64>,
     #[command(flatten)]

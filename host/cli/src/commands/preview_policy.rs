@@ -12,11 +12,11 @@ use usher_runtime::requirements::Purpose;
 
 use crate::exit::Exit;
 use crate::input::diagnostics;
-use crate::output::policy_changes::{self, Change, Format, Outcome};
+use crate::output::policy_changes::{self, Change, Counts, Format, Outcome};
 use crate::session::inventory::Owner;
 use crate::session::registration::namespace_name;
 use crate::session::{Session, SharedFlags};
-use crate::terminal::{MARGIN, Printer};
+use crate::terminal::{MARGIN, Printer, WARNING};
 
 /// Below this a second instance, which has to load everything again, costs more than it saves.
 const WORKLOADS_PER_THREAD: usize = 1024;
@@ -34,6 +34,20 @@ pub(crate) struct Arguments {
     output: Format,
 }
 
+/// One workload under the two bundles.
+struct Compared {
+    change: Option<Change>,
+    /// What could not be checked. If both bundles leave the same thing open, it can hide a change.
+    doubts: BTreeSet<String>,
+}
+
+fn warn_of_doubts(compared: &[Compared]) -> Result<()> {
+    let mut printer = Printer::stderr();
+    let doubts: BTreeSet<_> = compared.iter().flat_map(|workload| &workload.doubts).collect();
+    doubts.into_iter().for_each(|doubt| printer.headline(WARNING, "warning", doubt));
+    printer.finish()
+}
+
 fn print_note(note: &str) -> Result<()> {
     let mut printer = Printer::stderr();
     printer.headline(MARGIN, "note", note);
@@ -45,7 +59,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let (old, inventory) = Session::with_inventory(shared, Purpose::Comparison)?;
     ensure!(!old.lacks_installed_bundle, "the old bundle is unknown, so there is nothing to compare with");
     if !shared.live && shared.bundle.is_empty() {
-        print_note("this compares with no bundle; if you have one today, pass it with --bundle")?;
+        print_note("no current bundle was given; if you have one, pass it with --bundle")?;
     }
     let new = old.with_bundle(shared, &arguments.paths, &inventory)?;
     diagnostics::print(&new.review_bundle()?)?;
@@ -58,23 +72,29 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     roots.retain(|(owner, _)| {
         !arguments.excluded_namespace.iter().chain(&old.excluded_namespaces).any(|name| *name == owner.namespace)
     });
+    let unchecked_rule = new.runtime.unchecked_rule(&new.namespace)?.id;
     let compare_one = |(owner, roots): (Owner, Vec<usize>)| {
         let before = owners.next_pods(&old, &roots)?;
         let after = before.iter().map(|pod| new.next_pods(&pod.written)).collect::<Result<Vec<_>>>()?;
-        anyhow::Ok(
-            (!before.is_empty())
-                .then(|| compare(owner, &before, &after.into_iter().flatten().flatten().collect::<Vec<_>>())),
-        )
+        let after: Vec<_> = after.into_iter().flatten().flatten().collect();
+        let findings = before.iter().chain(&after).flat_map(|pod| &pod.findings);
+        let doubts = findings.filter(|found| found.rule == unchecked_rule).map(Finding::advice).collect();
+        anyhow::Ok((!before.is_empty()).then(|| Compared { change: compare(owner, &before, &after), doubts }))
     };
     let compared: Vec<_> =
         roots.into_par_iter().with_min_len(WORKLOADS_PER_THREAD).map(compare_one).collect::<Result<_>>()?;
-    let workloads = compared.iter().flatten().count();
-    ensure!(workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
-    let changes: Vec<_> = compared.into_iter().flatten().flatten().collect();
+    let compared: Vec<_> = compared.into_iter().flatten().collect();
+    let counts = Counts {
+        workloads: compared.len(),
+        unchecked: compared.iter().filter(|workload| !workload.doubts.is_empty()).count(),
+    };
+    ensure!(counts.workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
+    warn_of_doubts(&compared)?;
+    let changes: Vec<_> = compared.into_iter().filter_map(|workload| workload.change).collect();
     if !shared.live && inventory.has_cluster_info() && changes.iter().any(|change| change.pods.is_some()) {
         print_note("a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live")?;
     }
-    policy_changes::print(&changes, workloads, arguments.output)?;
+    policy_changes::print(&changes, counts, arguments.output)?;
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {
         true => Exit::Refused,
         // The gaps have been named.

@@ -15,7 +15,7 @@ use crate::terminal::{self, Escaped, Printer};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of AdmissionReviews: one a line, concatenated, or YAML
+    /// Files or folders of AdmissionReviews: one per line, concatenated, or YAML
     #[arg(value_name = "FILE", default_value = "-")]
     paths: Vec<PathBuf>,
     /// The answers are always JSON

@@ -33,10 +33,10 @@ pub(crate) struct Arguments {
     /// Its private key, as PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// Take reviews only from clients with a certificate from this authority
+    /// Take reviews only from clients with a certificate from this CA
     #[arg(long, value_name = "FILE")]
     client_ca: Option<PathBuf>,
-    /// Log and count denials, but allow
+    /// Patch pods, but warn instead of denying
     #[arg(long)]
     audit: bool,
     /// Change nothing: only report what would be patched or denied
@@ -45,7 +45,7 @@ pub(crate) struct Arguments {
     /// Beyond this many connections, close the one that was used least recently
     #[arg(long, value_name = "COUNT", default_value_t = DEFAULT_MAX_CONNECTIONS)]
     max_connections: usize,
-    /// Turn unready while a watch has been failing for longer than this; 0 is never
+    /// Turn unready while a watch has been failing for longer than this. 0 turns the limit off
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
     max_staleness: u64,
     /// Turn away reviews beyond this many at once

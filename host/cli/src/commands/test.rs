@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::output::ci;
 use crate::output::text::{self, Version};
 use crate::session::SharedFlags;
-use crate::suite::{self, CaseResult, Mismatch, Runner};
+use crate::suite::{self, BrokenBundle, CaseResult, Mismatch, Runner};
 use crate::terminal::{self, ERROR, Escaped, GOOD, Printer};
 use crate::{embedded, input};
 
@@ -56,7 +56,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
                     .iter()
                     .filter(|case| arguments.filter.as_ref().is_none_or(|text| case.name.contains(text)))
                 {
-                    let CaseResult { mismatches, notes } = runner.run(&suite, case).unwrap_or_else(|error| {
+                    let result = runner.run(&suite, case);
+                    let is_hopeless = result.as_ref().is_err_and(|error| error.is::<BrokenBundle>());
+                    let CaseResult { mismatches, notes } = result.unwrap_or_else(|error| {
                         exit = Exit::Trouble;
                         CaseResult { mismatches: vec![Mismatch::Plain(format!("{error:#}"))], notes: Vec::new() }
                     });
@@ -70,6 +72,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
                         notes.iter().for_each(|note| printer.line(format_args!("     note: {}", Escaped(note))));
                     }
                     results.add_test_case(ci::junit_case(&name, &case.name, junit_status(&mismatches)));
+                    if is_hopeless {
+                        break;
+                    }
                 }
             }
         }

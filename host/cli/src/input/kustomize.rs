@@ -43,7 +43,7 @@ pub(super) fn apply(found: &[PathBuf], inputs: &mut Inputs) {
         let Some(gaps) = all.build(folder).gaps(&judged_in) else { continue };
         let command = format!("kustomize build {} | usher check -", folder_as_argument(file));
         let message =
-            format!("what this builds is not checked, as usher did not {gaps}; run `{command}` with your usual flags");
+            format!("not checked, because usher did not {gaps}. Run `{command}`, and add your bundle with -b");
         let namespace = all.0.get(folder).and_then(|kustomization| kustomization.namespace.clone());
         inputs.problems.push(Problem::unread(file.display(), namespace, message));
     }

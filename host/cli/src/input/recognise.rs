@@ -27,9 +27,7 @@ pub(super) fn skipped_by_name(file: &Path, purpose: Purpose) -> Option<Problem> 
         if purpose.is_for_checking() && renders_on_its_own(file) {
             let command =
                 format!("helm template {} -n NAMESPACE | usher check -n NAMESPACE -", folder_as_argument(file));
-            let message = format!(
-                "the chart's objects are not checked, as usher renders no templates; run `{command}` with your usual flags"
-            );
+            let message = format!("usher does not render charts. Run `{command}`, and add your bundle with -b");
             return Some(Problem::unread(file.display(), None, message));
         }
         "it describes a Helm chart"

@@ -87,7 +87,7 @@ pub(crate) fn print_presets(pods: &[(String, PodPresets)], format: Format) -> Re
         printer.line(format_args!(
             "{BOLD}{}{BOLD:#}{}",
             Escaped(format_args!("{object}{place}")),
-            if presets.is_empty() { ": there is no preset for its namespace" } else { "" }
+            if presets.is_empty() { ": usher has no presets for its namespace; check -b and -n" } else { "" }
         ));
         for PresetEffect { kind, name, applied, reason, fields, kept } in presets {
             let style = if *applied { GOOD } else { WARNING };

@@ -12,7 +12,7 @@ use crate::terminal::{self, BOLD, ERROR, Escaped, GOOD, Printer, WARNING, counte
 const MAX_ROWS: usize = 100;
 const MAX_DIFFS: usize = 10;
 
-const PATCH_CHANGES: &str = "new pods would get different fields";
+const PATCH_CHANGES: &str = "patch changes";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -64,8 +64,17 @@ impl Change {
         format!("{} {}/{}", self.owner.kind, self.owner.namespace, self.owner.name)
     }
 
+    /// A denied pod is never created, so its fields do not matter to a reader.
+    fn has_diff_to_show(&self) -> bool {
+        self.pods.is_some() && self.after != Outcome::Deny
+    }
+
     fn verdicts(&self) -> String {
-        format!("{} -> {}", self.before.name(), self.after.name())
+        if self.rules.is_empty() {
+            PATCH_CHANGES.into()
+        } else {
+            format!("{} -> {}", self.before.name(), self.after.name())
+        }
     }
 
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.
@@ -78,20 +87,28 @@ impl Change {
     }
 }
 
-pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Result<()> {
+#[derive(Clone, Copy)]
+pub(crate) struct Counts {
+    pub(crate) workloads: usize,
+    /// The workloads for which a rule lacked an object.
+    pub(crate) unchecked: usize,
+}
+
+pub(crate) fn print(changes: &[Change], Counts { workloads, unchecked }: Counts, format: Format) -> Result<()> {
     let mut changes: Vec<_> = changes.iter().collect();
     changes.sort_by_key(|change| (change.before == change.after, change.after));
     let turning = |outcome| changes.iter().filter(|change| change.after == outcome && change.before != outcome).count();
     let (denied, warned, allowed) = (turning(Outcome::Deny), turning(Outcome::Warn), turning(Outcome::Allow));
-    let patched = changes.iter().filter(|change| change.before == change.after && change.pods.is_some()).count();
-    let summary = match changes.len() {
-        0 => format!("Nothing changes for {}", counted(workloads, "workload")),
+    let patched = changes.iter().filter(|change| change.before == change.after && change.has_diff_to_show()).count();
+    let mut summary = match changes.len() {
+        0 if unchecked > 0 => "No change found.".into(),
+        0 => format!("No workload is affected ({workloads} checked)."),
         count => {
             let outcomes = [
                 (denied, "newly denied"),
                 (warned, "newly warned about"),
-                (allowed, "newly allowed"),
-                (patched, "patched differently"),
+                (allowed, "no longer reported"),
+                (patched, "with a different patch"),
                 (count - denied - warned - allowed - patched, "with different findings"),
             ];
             let outcomes = outcomes.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}"));
@@ -102,12 +119,17 @@ pub(crate) fn print(changes: &[Change], workloads: usize, format: Format) -> Res
             )
         }
     };
+    if unchecked > 0 {
+        summary +=
+            &format!(" {} could not be fully checked, so changes may be missing.", counted(unchecked, "workload"));
+    }
     match format {
         Format::Text => text(&changes, &summary),
         Format::Markdown => markdown(&changes, &summary),
-        Format::Json => json_output::print(
-            &json!({"changes": changes.iter().map(|change| as_json(change)).collect::<Result<Value>>()?, "workloads": workloads}),
-        ),
+        Format::Json => json_output::print(&json!({
+            "changes": changes.iter().map(|change| as_json(change)).collect::<Result<Value>>()?,
+            "workloads": workloads, "notFullyChecked": unchecked,
+        })),
     }
 }
 
@@ -129,7 +151,7 @@ fn as_json(change: &Change) -> Result<Value> {
 /// The diff of the first workload for each distinct change of lines, with all the workloads that have it.
 fn diffs(changes: &[&Change]) -> Result<Vec<(String, Vec<String>)>> {
     let (mut diffs, mut positions) = (Vec::<(String, Vec<String>)>::new(), std::collections::HashMap::new());
-    for change in changes {
+    for change in changes.iter().filter(|change| change.has_diff_to_show()) {
         let Some(diff) = change.diff()? else { continue };
         let changed: String = diff.lines().filter(|line| line.starts_with(['+', '-'])).collect();
         let position = *positions.entry(changed).or_insert(diffs.len());
@@ -145,17 +167,17 @@ fn diffs(changes: &[&Change]) -> Result<Vec<(String, Vec<String>)>> {
 fn diff_title(names: &[String], escape: impl Fn(&str) -> String) -> String {
     let (first, others) = names.split_at(names.len().min(1));
     let likewise =
-        if others.is_empty() { String::new() } else { format!(", and likewise for {}", escape(&listed(others, 3))) };
-    format!("How the patch changes for {}{likewise}:", escape(&first.concat()))
+        if others.is_empty() { String::new() } else { format!(" (the same for {})", escape(&listed(others, 3))) };
+    format!("What changes for {}{likewise}:", escape(&first.concat()))
 }
 
 fn text(changes: &[&Change], summary: &str) -> Result<()> {
     let mut printer = Printer::stdout();
     for change in changes {
         let style = [ERROR, WARNING, GOOD][change.after as usize];
-        let what = listed(change.rules.iter().map(String::as_str).chain(change.pods.iter().map(|_| PATCH_CHANGES)), 8);
+        let what = if change.rules.is_empty() { String::new() } else { format!(": {}", listed(&change.rules, 8)) };
         printer.line(format_args!(
-            "{style}{:13}{style:#}  {}: {}",
+            "{style}{:13}{style:#}  {}{}",
             change.verdicts(),
             Escaped(change.name()),
             Escaped(what)

@@ -15,7 +15,7 @@ use crate::terminal::{ERROR, Escaped, GOOD, MARGIN, Printer, WARNING, counted};
 /// The flag of the commands that print findings.
 #[derive(clap::Args, Clone, Copy, Default)]
 pub(crate) struct Brevity {
-    /// Print only denials, errors and the summary. This affects only text output
+    /// In text output, hide the warnings and notes about manifests
     #[arg(short, long)]
     quiet: bool,
 }
@@ -129,7 +129,7 @@ fn unchecked_summary(printer: &mut Printer, judgement: &Weighed<'_>) {
         || judgement.findings().any(|(_, finding)| is_unchecked(finding) && !finding.denies());
     let rule = Escaped(&judgement.unchecked_rule);
     let advice = if some_pass {
-        format!("; to fail on that, set `rules: {{{rule}: deny}}` in a Policy, or pass --deny-warnings")
+        format!("; to make this fail, set `rules: {{{rule}: deny}}` in a Policy, or pass --deny-warnings")
     } else {
         String::new()
     };

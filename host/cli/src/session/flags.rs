@@ -14,7 +14,7 @@ pub(crate) struct SharedFlags {
     /// A file or folder of objects that exist in the cluster, such as a snapshot (repeatable)
     #[arg(long, value_name = "PATH", global = true)]
     pub(crate) cluster: Vec<PathBuf>,
-    /// Assume that no object exists except those in the files
+    /// Assume that your files list every object in the cluster
     #[arg(long, global = true)]
     pub(crate) complete: bool,
     /// Read the cluster that kubectl would talk to
@@ -26,16 +26,16 @@ pub(crate) struct SharedFlags {
     /// The kubeconfig's context for --live
     #[arg(long, value_name = "NAME", global = true)]
     pub(crate) context: Option<String>,
-    /// The namespace for objects that have none [default: `default`, or with --live that of your context]
+    /// The namespace for objects that have none [default: your context's namespace with --live, otherwise `default`]
     #[arg(short, long, value_name = "NAME", global = true)]
     pub(crate) namespace: Option<String>,
-    /// The release to answer for, such as 1.31 [default: the server's or the snapshot's, else 1.34]
+    /// The Kubernetes version to assume, such as 1.31 [default: the server's or the snapshot's, else 1.34]
     #[arg(long, value_name = "VERSION", global = true, value_parser = NonEmptyStringValueParser::new())]
     pub(crate) kubernetes_version: Option<String>,
     /// Check exemptions as of this time, such as 2031-03-01 or 2031-03-01T17:00:00Z [default: now]
     #[arg(long, value_name = "TIME", global = true)]
     pub(crate) now: Option<String>,
-    /// Run this component instead of the built-in one
+    /// Use this WebAssembly module instead of the built-in one
     #[arg(long, value_name = "FILE", global = true)]
     pub(crate) module: Option<PathBuf>,
     /// Say why each preset did or did not match, and show what was exempted

@@ -11,6 +11,8 @@ use super::live::Live;
 use crate::input::{Input, Inputs, Source};
 use crate::terminal::{Printer, WARNING};
 
+const NOT_INSTALLED: &str = "usher's webhook is not installed, so only a Kubewarden policy could enforce these rules";
+
 /// What keeps the webhook from doing what its rules say, in every namespace.
 fn restraint(installed: &Installed, is_off: bool) -> Option<&'static str> {
     match installed.mode {
@@ -33,14 +35,18 @@ impl Session {
         }
         let Some(installed) = list(Installed::collection())?.first().map(Installed::read) else {
             if registered?.is_none() {
-                self.restraint =
-                    Some("usher's webhook is not installed, so only a Kubewarden policy could enforce these rules");
+                self.restraint = Some(NOT_INSTALLED);
             }
             return Ok(None);
         };
         self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
         self.restraint = restraint(&installed, matches!(registered, Ok(None | Some(Registered { is_on: false, .. }))));
         Ok(Some(installed))
+    }
+
+    /// Whether `--live` looked for usher in the cluster, and found none.
+    pub(crate) fn is_uninstalled(&self) -> bool {
+        self.restraint == Some(NOT_INSTALLED)
     }
 
     /// Why the cluster does not enforce the rules in a namespace, if it does not.

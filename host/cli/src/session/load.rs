@@ -9,7 +9,7 @@ use usher_runtime::{Origin, requirements};
 use super::live::Live;
 use super::unread::{self, MissingRules, is_cluster_info};
 use super::{Session, SharedFlags, object_at, version};
-use crate::input::{self, Input, Inputs, Located, Purpose, Source, diagnostics};
+use crate::input::{self, Input, Inputs, Located, Purpose, Severity, Source, diagnostics};
 use crate::terminal::Printer;
 
 /// What came of loading some objects.
@@ -47,7 +47,9 @@ impl Session {
         let inputs = input::read(paths, purpose);
         let Loaded { refused, warned } = self.load(origin, &inputs)?;
         if origin == Origin::Bundle {
-            self.bundle_files_with_warnings.extend(warned.iter().map(|object| object.input.name.clone()));
+            let of_files = inputs.problems.iter().filter(|problem| problem.severity == Severity::Warning);
+            let of_objects = warned.iter().map(|object| &object.input.name);
+            self.bundle_files_with_warnings.extend(of_files.map(|problem| &problem.file).chain(of_objects).cloned());
         }
         let infos: Vec<_> = inputs.objects().filter(is_cluster_info).collect();
         let was_stored = |object: &Located<'_>| {

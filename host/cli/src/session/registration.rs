@@ -12,18 +12,18 @@ const DAY: u64 = 24 * 3600;
 #[derive(Args)]
 #[command(next_help_heading = "Keeping the registration")]
 pub(crate) struct RegistrationFlags {
-    /// Let the server manage its own webhook configurations. They point at the Service usher in this namespace.
-    /// Without --tls-cert, it also makes and renews its certificate
+    /// Manage the webhook configurations, for a server behind the Service `usher` in this namespace. Without
+    /// --tls-cert, also make and renew the certificate
     #[arg(long, value_name = "NAMESPACE", requires = "live", value_parser = namespace_name)]
     register: Option<String>,
-    /// The authority that signed --tls-cert, as PEM. It is read again when it changes
+    /// The CA certificate that signed --tls-cert, as PEM. It is read again when it changes
     #[arg(long, value_name = "FILE", requires_all = ["register", "tls_cert"])]
     register_ca: Option<PathBuf>,
     /// How long a certificate that usher makes is valid. It is renewed halfway [default: 90 days]
     #[arg(long, value_name = "SECONDS", requires = "register", conflicts_with = "tls_cert")]
     #[arg(value_parser = clap::value_parser!(u64).range(10..=3650 * DAY))]
     certificate_lifetime: Option<u64>,
-    /// The failurePolicy of all webhooks [default: fail, except for webhooks that only warn]
+    /// The failurePolicy of all webhooks [default: fail; ignore for a webhook that cannot deny anything]
     #[arg(long, value_name = "POLICY", ignore_case = true, requires = "register")]
     failure_policy: Option<OnFailure>,
 }

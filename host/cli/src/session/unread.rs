@@ -62,7 +62,7 @@ fn rule_kinds(reading: &Reading) -> impl Iterator<Item = &GroupKind> {
     reading.kinds.iter().map(|fields| &fields.kind).filter(|kind| RULE_KINDS.contains(&&*kind.kind))
 }
 
-pub(super) fn is_cluster_info(object: &Located<'_>) -> bool {
+pub(crate) fn is_cluster_info(object: &Located<'_>) -> bool {
     ClusterInfo::is_kind(&object.api_version, &object.kind)
 }
 

@@ -4,4 +4,4 @@ mod read;
 mod run;
 
 pub(crate) use read::{find, read};
-pub(crate) use run::{CaseResult, Mismatch, Runner};
+pub(crate) use run::{BrokenBundle, CaseResult, Mismatch, Runner};

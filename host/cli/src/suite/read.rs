@@ -147,14 +147,15 @@ pub(crate) fn read(file: &Path) -> Result<Suite> {
     }
     let [only] = manifest.objects() else { bail!("a suite is one document of kind {KIND}, with at least one case") };
     let SuiteFile { api_version, kind, kubernetes_version, bundle, cluster, cases } = decode(&only.json)?;
-    ensure!(api_version == API_VERSION && kind == KIND, "a suite has apiVersion {API_VERSION} and kind {KIND}");
+    ensure!(api_version == API_VERSION, "the suite's apiVersion is {api_version:?}; write {API_VERSION}");
+    ensure!(kind == KIND, "the suite's kind is {kind:?}; write {KIND}");
     let mut names = HashSet::new();
     let read_case = |(index, json): (usize, Box<RawValue>)| {
         let case = decode::<Case>(json.get()).and_then(|case| {
             ensure!(names.insert(case.name.clone()), "another case is named {:?} too", case.name);
             ensure!(
                 case.old_object.is_some() == (case.operation == Some(Operation::Update)),
-                "oldObject and `operation: UPDATE` go together"
+                "give both oldObject and `operation: UPDATE`, or neither"
             );
             ensure!(
                 case.cascade.is_none() || case.operation == Some(Operation::Delete),

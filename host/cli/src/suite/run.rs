@@ -29,6 +29,16 @@ pub(crate) struct CaseResult {
     pub(crate) notes: Vec<String>,
 }
 
+/// Marks an error that every other case of the suite would repeat.
+#[derive(Debug)]
+pub(crate) struct BrokenBundle;
+
+impl std::fmt::Display for BrokenBundle {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("no case of this suite can run")
+    }
+}
+
 pub(crate) struct Runner<'s> {
     pub(crate) component: Component,
     pub(crate) shared: &'s SharedFlags,
@@ -36,6 +46,12 @@ pub(crate) struct Runner<'s> {
 }
 
 impl Suite {
+    /// The folder that holds the suite's `tests` folder, or else the suite's own.
+    fn bundle_folder(&self) -> Result<PathBuf> {
+        let depth = self.folder.canonicalize()?.ancestors().take(3).position(|folder| folder.ends_with("tests"));
+        Ok(self.folder.join("../".repeat(depth.map_or(0, |depth| depth + 1))))
+    }
+
     /// None for an object that is written in place.
     fn path_of(&self, source: &RawValue) -> Option<PathBuf> {
         serde_json::from_str::<String>(source.get()).ok().map(|path| self.folder.join(path))
@@ -91,14 +107,7 @@ impl Runner<'_> {
         session.now = case.now.clone().or(session.now);
         session.load_flags(self.shared)?;
         if suite.bundle.is_none() && self.shared.bundle.is_empty() {
-            let up = suite
-                .folder
-                .canonicalize()?
-                .ancestors()
-                .take(3)
-                .position(|folder| folder.ends_with("tests"))
-                .map_or(0, |depth| depth + 1);
-            session.load_files(Origin::Bundle, &[suite.folder.join("../".repeat(up))])?;
+            session.load_files(Origin::Bundle, &[suite.bundle_folder()?]).context(BrokenBundle)?;
         }
         let mut findings =
             suite.load(&mut session, Origin::Bundle, suite.bundle.iter().flatten().chain(&case.bundle))?;
@@ -128,8 +137,7 @@ impl Runner<'_> {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
             if self.update && matches!(mismatches[..], [Mismatch::Object { .. }]) {
-                mismatches
-                    .push(Mismatch::Plain("--update rewrites expect.object only if it is a file of its own".into()));
+                mismatches.push(Mismatch::Plain("to use --update, set expect.object to a new file name".into()));
             }
         }
         Ok(CaseResult { mismatches, notes: verdict.notes })

@@ -63,7 +63,13 @@ impl<'a> Admission<'a> for Rules<'a> {
         review.pods.iter().for_each(|&pod| priority::resolve::fill_for_scheduler(&review, pod));
         let mutations = review.report.take();
         let notes = refusals.iter().filter(|found| found.certainty != Certainty::Full).chain(&mutations);
-        let notes = notes.take(MAX_NOTES).map(|violation| violation.message.clone()).collect();
+        let note = |found: &Violation| match self.missing_class {
+            MissingClass::Noted if found.rule.is(&priority::resolve::UNKNOWN) && found.certainty == Certainty::Full => {
+                format!("{}; create it first, or the API server refuses the pod", found.message)
+            }
+            _ => found.message.clone(),
+        };
+        let notes = notes.take(MAX_NOTES).map(note).collect();
         let conflict = mutations.iter().find(|found| found.rule.is(&preset::CONFLICT));
         let preset_conflict = conflict.map(|found| found.message.clone());
         let lacks_class = |found: &Violation| {

@@ -15,7 +15,7 @@ use crate::text::digest;
 static OVERRIDDEN: Rule = Rule {
     id: "overridden-by-bundle",
     authority: Authority::Added(Level::Warn),
-    summary: "An object in the cluster has the name of one in the bundle, and is ignored.",
+    summary: "usher ignores an object in the cluster, because the bundle has one of the same name.",
     explanation: "If two objects have the same kind and name, usher uses the one in the bundle. For a Policy or a \
         preset, change the bundle instead, or give the object another name. To move one from the bundle into the \
         cluster, first create it there with the same spec, and then take it out of the bundle. A Namespace in the \

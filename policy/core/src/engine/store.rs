@@ -229,13 +229,13 @@ fn check_identity(origin: Origin, role: Role, json: Json<'_>, report: &Report) {
         return;
     }
     let meant = nearest(kind, BUNDLE_KINDS.map(|(kind, _)| kind));
-    let message = format!("{api_version} {kind} is not a kind that bundles hold");
+    let message = format!("a bundle cannot hold {api_version} {kind}");
     match BUNDLE_KINDS.into_iter().find(|(kind, _)| Some(*kind) == meant) {
         Some((kind, version)) => {
             report.add(&BUNDLE_INVALID, path("kind"), message, format!("did you mean {version} {kind}?"))
         }
         None => {
-            let help = "it is taken as an object of the cluster; give it with --cluster";
+            let help = "move it out of the bundle; if it exists in the cluster, pass it with --cluster";
             report.push(Violation::new(&BUNDLE_INVALID, path("kind"), message, help).advisory());
         }
     }

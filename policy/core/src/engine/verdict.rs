@@ -15,10 +15,9 @@ pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
     authority: Authority::Added(Level::Warn),
     summary: "A rule needs an object that usher was not given.",
-    explanation: "An object that usher has not seen may still exist. Give usher the missing objects with --bundle, \
-        --cluster or --live, or say with --complete that the files are the whole cluster. Only commands report this \
-        rule. When the webhook lacks an object, it skips a rule that is at warn, and refuses the request for a rule \
-        that is at deny.",
+    explanation: "Pass the missing objects with --cluster, or use --live. If your files list every object in the \
+        cluster, pass --complete. The webhook never reports this rule. When it cannot read an object, it skips a \
+        rule at warn, and refuses the request for a rule at deny.",
 };
 
 pub(crate) static EXPIRING: Rule = Rule {
@@ -96,7 +95,7 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
     let (exemption, state, help) = match remark {
         Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
         Remark::EndsSoon(exemption) if level == Level::Ignore => {
-            advice = format!("correct the object before then ({rule}: {})", violation.help);
+            advice = format!("{rule} then applies again; {}", violation.help);
             (exemption, "expires at", &*advice)
         }
         Remark::Expired(exemption) if level != Level::Ignore => {

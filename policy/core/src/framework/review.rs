@@ -117,8 +117,10 @@ impl<'a> Review<'a> {
     /// Reports what Kubernetes refuses on a Pod but lets into a template, where it is a warning.
     pub(crate) fn refuse_pod(&self, rule: &'static Rule, path: FieldPath, message: String, help: impl Into<String>) {
         if self.has_templates() {
-            self.report
-                .push(Violation::new(rule, path, format!("its pods will be refused: {message}"), help).advisory());
+            self.report.push(
+                Violation::new(rule, path, format!("{message}, so the pods of this workload will be refused"), help)
+                    .advisory(),
+            );
         } else {
             self.report.add(rule, path, message, help);
         }
@@ -126,7 +128,7 @@ impl<'a> Review<'a> {
 
     /// Reports that a rule could not be checked, because `what` is not known.
     pub(crate) fn unchecked(&self, rule: &'static Rule, path: FieldPath, what: impl Display, why: Unknown<'_>) {
-        let help = "pass its manifest with -b or --cluster, or use --live; if it does not exist, pass --complete";
+        let help = "pass its manifest with --cluster, or use --live";
         self.report_unknown(rule, path, what, why, help);
     }
 
@@ -149,7 +151,7 @@ impl<'a> Review<'a> {
             Unknown::NotLoaded if self.is_behind_server() => {
                 ("usher does not watch the cluster", "retry once usher runs with --live")
             }
-            Unknown::NotLoaded => ("it is in neither the bundle nor the cluster files", how_to_load),
+            Unknown::NotLoaded => ("usher was not given that object", how_to_load),
         };
         // It names no rule, so that all the rules that miss one fact say the same.
         let mut message = String::with_capacity(128);
@@ -160,7 +162,8 @@ impl<'a> Review<'a> {
     /// Reports that a rule depends on the labels of the request's namespace, which are not known.
     pub(crate) fn unchecked_namespace(&self, rule: &'static Rule, path: FieldPath, why: Unknown<'_>) {
         // Not with -b: in a bundle, it would hide the real labels from the webhook.
-        let help = "pass the Namespace with --cluster, or use --live; until then, presets with a namespaceSelector are left out";
+        let help = "pass the Namespace with --cluster, or use --live. Without it, usher skips presets \
+            that have a namespaceSelector";
         self.report_unknown(rule, path, format_args!("the labels of namespace {:?}", self.namespace), why, help);
     }
 

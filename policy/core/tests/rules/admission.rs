@@ -110,7 +110,7 @@ fn a_conflict_names_preset_container_and_key_but_no_value() {
     let verdict = Usher::new(&[time_zone("tz")]).check(&own);
     assert_eq!(
         verdict.findings[0].message,
-        r#"PodPreset "tz" differs from container "web" on env "TZ", so no preset is applied"#
+        r#"PodPreset "tz" and container "web" set env "TZ" differently, so no preset is applied"#
     );
     assert_eq!((&*verdict.findings[0].path, verdict.patch), ("spec.containers[0].env[0]", None));
 }

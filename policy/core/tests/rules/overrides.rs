@@ -115,6 +115,9 @@ fn what_is_in_force_names_the_policy() {
     let in_force = under(&[policy(spec)]).engine.in_force("shop", true).unwrap();
     let rule = in_force.rules.iter().find(|rule| rule.id == "priority-not-allowed").unwrap();
     assert_eq!((rule.level, rule.policy.is_some()), (Level::Warn, true));
+    let overridden = |note: &&String| note.starts_with("an override") && note.contains("priority-not-allowed");
+    assert_eq!(in_force.notes.iter().filter(overridden).count(), 1);
+    assert!(in_force.notes.iter().all(|note| !note.contains("priority-default")));
     assert_eq!((in_force.classes, in_force.default_class), (Some(vec!["high".into()]), Some("high".into())));
 }
 
@@ -161,6 +164,17 @@ fn a_stored_pod_is_judged_without_what_usher_gave_it() {
     let before = old.engine.next_pods(running.to_string().as_bytes(), "shop", true).unwrap().unwrap().remove(0);
     let after = new.engine.next_pods(before.written.as_bytes(), "shop", true).unwrap().unwrap().remove(0);
     assert_eq!((after.findings, after.admitted), (vec![], before.admitted.replace(r#""a""#, r#""b""#)));
+}
+
+#[test]
+fn what_a_namespace_gets_comes_with_a_note_if_it_is_missing_or_its_labels_are_unknown() {
+    let spec = json!({"namespaceSelector": {"matchLabels": {"tier": "prod"}}, "env": [{"name": "TZ"}]});
+    let by_label = object("usher.dev/v1alpha1", "ClusterPodPreset", "tz", json!({"spec": spec}));
+    let mut usher = Usher::new(&[by_label]).with(Origin::Cluster, &[object("v1", "Namespace", "shop", json!({}))]);
+    let mut notes = |namespace, complete| usher.engine.in_force(namespace, complete).unwrap().notes.concat();
+    assert_eq!([notes("shop", true), notes("shop", false)], ["", ""]);
+    assert!(notes("shpo", true).contains(r#"namespace "shpo" does not exist"#));
+    assert!(notes("shpo", false).contains("depends on the labels"));
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn a_daemon_set_gets_a_pod_on_each_node_that_it_is_meant_for() {
         answer.pods.iter().map(|pod| (&*pod.name, pod.feasible.len())).collect::<Vec<_>>(),
         [("web-cordoned", 1), ("web-small", 0)]
     );
-    assert_eq!(answer.pods[1].rejected[0].detail, "the pod needs 1, and 100m is free");
+    assert_eq!(answer.pods[1].rejected[0].detail, "the pod needs 1000m, and 100m is free");
 }
 
 #[test]

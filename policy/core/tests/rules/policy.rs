@@ -48,7 +48,7 @@ fn slips_are_refused_with_a_suggestion() {
 fn a_tenant_cannot_exempt_itself() {
     let exemption = |scope: Value| json!({"exemptions": [merged(json!({"rules": ["priority-not-allowed"], "reason": "agents"}), scope)]});
     let by_label = json!({"selector": {"matchLabels": {"app": "web"}}});
-    assert!(refusal(&[guard(exemption(by_label.clone()))]).contains("labels alone would let anyone exempt themselves"));
+    assert!(refusal(&[guard(exemption(by_label.clone()))]).contains("a selector needs namespaces too"));
 
     let mut elsewhere = usher(&[guard(exemption(merged(by_label, json!({"namespaces": ["monitoring"]}))))]);
     assert_eq!(found(&elsewhere.check(&with_class("high"))), DENIED);

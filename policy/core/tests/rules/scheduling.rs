@@ -63,7 +63,7 @@ fn a_pending_pod_gets_the_smallest_change_that_lets_it_run() {
     let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
     let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
     let pod = &forecast.workloads[0].pods[0];
-    assert_eq!(pod.suggestions[0].message, "lower its cpu request from 2150m to 2: it then fits on a, b");
+    assert_eq!(pod.suggestions[0].message, "lower its cpu request from 2150m to 2000m: it then fits on a, b");
     assert_eq!(pod.notes, [""; 0]);
 }
 
@@ -80,6 +80,36 @@ fn a_pending_pod_that_fits_says_what_it_waits_for() {
     assert_eq!(diagnosis(json!({"schedulerName": "default-scheduler"})), None);
     let new = schedule(&nodes(), &pod(json!({"spec": {"schedulerName": "volcano"}})), &options());
     assert_eq!(new.workloads[0].pods[0].diagnosis, None);
+}
+
+#[test]
+fn a_pending_pod_with_nothing_in_its_way_points_to_the_scheduler() {
+    let notes = |cpu| {
+        let waiting = merged(needing(cpu), json!({"metadata": {"uid": "u"}}));
+        let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
+        usher.engine.explain_pending(&["po/web".into()], &options()).unwrap().workloads.remove(0).notes
+    };
+    assert_eq!(notes("1"), ["the pod fits now; if it stays Pending, check that the scheduler runs"]);
+    assert_eq!(notes("3"), [""; 0]);
+}
+
+#[test]
+fn a_pod_of_a_missing_class_is_placed_with_a_note_that_it_would_be_refused() {
+    let forecast = schedule(&nodes(), &pod(json!({"spec": {"priorityClassName": "gone"}})), &options());
+    let note = r#"there is no PriorityClass "gone"; create it first, or the API server refuses the pod"#;
+    assert_eq!(forecast.workloads[0].notes, [note]);
+}
+
+#[test]
+fn a_nominated_pod_is_told_to_wait_and_gets_no_suggestion() {
+    let metadata = json!({"name": "old", "uid": "o", "deletionTimestamp": "2031-03-01T00:00:00Z"});
+    let victim = merged(needing("1500m"), json!({"metadata": metadata, "spec": {"nodeName": "a", "priority": 0}}));
+    let nomination = json!({"metadata": {"uid": "u"}, "spec": {"priority": 9}, "status": {"nominatedNodeName": "a"}});
+    let cluster = [node("a", json!({})), victim, merged(needing("1"), nomination)];
+    let mut usher = Usher::new(&[]).with(Origin::Cluster, &cluster);
+    let pod = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap().workloads.remove(0).pods.remove(0);
+    assert_eq!(pod.diagnosis.unwrap(), "it is nominated for a, and waits for shop/old to terminate");
+    assert_eq!(pod.suggestions, []);
 }
 
 #[test]

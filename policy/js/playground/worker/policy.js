@@ -46,6 +46,6 @@ export function comparePolicies(session) {
     summary: `The new bundle changes ${changed.length} of ${counted(compared.length, "workload")}, and denies ${denied} more when they next need a pod.`,
     details: changed.map(({ name, verdicts }) => `${name}: ${verdicts.join(" → ")}`),
     remarks: changed.flatMap(({ name, news }) => news.map((finding) => session.remarkOf(finding, name))),
-    diffs: changed.filter(({ patch }) => patch).map(({ name, patch }) => ({ title: `How the patch changes for ${name}`, text: patch })),
+    diffs: changed.filter(({ patch }) => patch).map(({ name, patch }) => ({ title: `How new pods of ${name} would change`, text: patch })),
   };
 }

@@ -23,9 +23,9 @@ pub(crate) fn print(answer: &Forecast, titles: &[String], shows_node: &dyn Fn(&s
     }
     for (workload, title) in answer.workloads.iter().zip(titles) {
         report.workload(workload, title);
-        for note in
-            workload.notes.iter().chain(workload.pods.iter().flat_map(|pod| &pod.notes)).collect::<BTreeSet<_>>()
-        {
+        let of_pods =
+            workload.pods.iter().flat_map(|pod| pod.notes.iter().filter(|&note| Some(note) != pod.diagnosis.as_ref()));
+        for note in workload.notes.iter().chain(of_pods).collect::<BTreeSet<_>>() {
             report.printer.line(format_args!("  {MARGIN}note{MARGIN:#}: {}", Escaped(note)));
         }
     }
@@ -59,7 +59,7 @@ impl Report<'_> {
         self.printer.line(format_args!("{BOLD}{}{BOLD:#}: {style}{}{style:#}", Escaped(title), Escaped(headline)));
         match (&pods[..], capacity) {
             (_, Some(_)) => others.iter().for_each(|next| {
-                self.say(format_args!("  the next {}", self.verdict(next)));
+                self.say(format_args!("  the next pod {}", self.verdict(next)));
                 self.details(next, "    ");
             }),
             ([only], _) => self.details(only, "  "),
@@ -70,7 +70,7 @@ impl Report<'_> {
     fn replicas(&mut self, fitting: &[&PodForecast], others: &[&PodForecast]) {
         for pod in fitting.iter().take(MAX_SHOWN) {
             let assumed = pod.assumed.map(|node| self.answer.node(node)).unwrap_or_default();
-            self.say(format_args!("  {} {}; assumed on {assumed}", pod.name, self.verdict(pod)));
+            self.say(format_args!("  {} {}; counted on node {assumed}", pod.name, self.verdict(pod)));
         }
         if fitting.len() > MAX_SHOWN {
             self.say(format_args!("  and {} more", fitting.len() - MAX_SHOWN));
@@ -85,8 +85,9 @@ impl Report<'_> {
         };
         let groups: Vec<_> = others.chunk_by(alike).filter_map(<[_]>::split_first).collect();
         for (pod, same) in groups.iter().take(MAX_SHOWN) {
-            let more = if same.is_empty() { String::new() } else { format!(" (and {} more like it)", same.len()) };
-            self.say(format_args!("  {} {}{more}", pod.name, self.verdict(pod)));
+            let more =
+                if same.is_empty() { String::new() } else { format!(" (like {})", counted(same.len(), "more pod")) };
+            self.say(format_args!("  {}{more} {}", pod.name, self.verdict(pod)));
             self.details(pod, "    ");
         }
         if groups.len() > MAX_SHOWN {
@@ -100,6 +101,7 @@ impl Report<'_> {
     fn verdict(&self, pod: &PodForecast) -> String {
         let tried = counted(pod.tried as usize, "node");
         let causes = by_cause(self.answer, pod);
+        let misfit = if pod.preemption.is_some() { "fits only by preemption" } else { "fits on no node" };
         match (&pod.refusal, causes.first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
             _ if pod.feasible_count > 0 => {
@@ -109,14 +111,14 @@ impl Report<'_> {
             }
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 let everywhere = causes.iter().filter(|other| other.nodes.len() == cause.nodes.len());
-                format!("fits on no node: {}", listed(everywhere.map(|cause| cause.text), 3))
+                format!("{misfit}: {}", listed(everywhere.map(|cause| cause.text), 3))
             }
             (_, Some(_)) => {
                 let counts =
                     causes.iter().map(|cause| format!("{} ({})", cause.text, counted(cause.nodes.len(), "node")));
-                format!("fits on no node: {}", listed(counts, 3))
+                format!("{misfit}: {}", listed(counts, 3))
             }
-            (_, None) => "fits on no node".into(),
+            (_, None) => misfit.into(),
         }
     }
 

@@ -6,10 +6,11 @@ use self::api::{InForce, NextPod, RuleInForce};
 use super::answers::GivenAnswers;
 use super::ratcheting::Ratcheting;
 use super::{Engine, pipeline, registry, request, verdict};
-use crate::collections::Order;
+use crate::collections::{Order, distinct};
 use crate::forecasts::placement::workload::copy;
 use crate::framework::api::{Failure, Options};
 use crate::framework::facts::Facts;
+use crate::framework::policy::Policy;
 use crate::framework::policy::exemption::ExemptionSubject;
 use crate::framework::policy::levels::Remark;
 use crate::framework::report::Certainty;
@@ -55,10 +56,17 @@ impl Engine {
         let facts = self.facts(Options::offline(complete).knowledge, &answers);
         let review =
             review_of(&facts, Editor::new(&self.arena).value(r#"{"apiVersion":"v1","kind":"Pod"}"#), namespace)?;
-        let (mut rules, mut lacks_labels) = (Vec::new(), false);
+        let (mut rules, mut notes, mut lacks_labels) = (Vec::new(), Vec::new(), false);
         for rule in registry::rules().filter(|rule| rule.is_added()) {
             let effective = facts.policies().level_for(&facts, rule, &[], &ExemptionSubject::anyone_in(namespace));
             lacks_labels |= matches!(effective.remark, Some(Remark::NoLabels(_)));
+            let is_overridden = |policy: &&Policy| {
+                effective.exempted_for.is_none()
+                    && policy.level(rule).unwrap_or(rule.default_level()) != effective.level
+            };
+            notes.extend(effective.set_by.filter(is_overridden).map(|policy| {
+                format!("an override in Policy {} sets the level of {} in this namespace", policy.name, rule.id)
+            }));
             rules.push(RuleInForce {
                 id: rule.id.into(),
                 level: effective.level,
@@ -68,21 +76,28 @@ impl Engine {
         rules.order_by(|a, b| a.id.cmp(&b.id));
         rules.dedup();
         let (classes, presets) = (priority::in_force::of(&review), preset::explain::in_namespace(&review));
-        lacks_labels |= classes.is_err();
+        lacks_labels |= classes.is_err() || preset::explain::needs_namespace_labels(&review);
         let priority::in_force::Classes { allowed, default } = classes.unwrap_or_default();
         let unknown = || {
             format!(
-                "the labels of namespace {namespace:?} are not known, and can change its levels and classes; give \
-                    the Namespace with --cluster, or use --live"
+                "this answer depends on the labels of namespace {namespace:?}; pass its manifest with --cluster, or \
+                    use --live"
             )
         };
+        let is_absent = !namespace.is_empty() && matches!(facts.get_builtin("", "Namespace", namespace), Ok(None));
+        let absent = || format!("namespace {namespace:?} does not exist; this is what a new namespace would get");
         Ok(InForce {
             rules,
             classes: allowed,
             default_class: default,
             presets,
             exemptions: facts.policies().exemptions_in(&facts, namespace),
-            notes: lacks_labels.then(unknown).into_iter().collect(),
+            notes: lacks_labels
+                .then(unknown)
+                .into_iter()
+                .chain(is_absent.then(absent))
+                .chain(distinct(notes))
+                .collect(),
         })
     }
 }

@@ -118,7 +118,7 @@ fn not_modelled<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, template: &Tem
         (!spec.get("resourceClaims").is_empty(), "not modelled: its resource claims can rule out more nodes"),
         (
             spec.get("schedulerName").non_empty().unwrap_or(DEFAULT_SCHEDULER) != first.demands.profile.name,
-            "not modelled: it names another scheduler, and this is kube-scheduler's answer",
+            "not modelled: the pod's own scheduler. This answer is for kube-scheduler",
         ),
         (!spec.get("schedulingGates").is_empty(), "the nodes are judged as if its scheduling gates were removed"),
         (

@@ -12,6 +12,14 @@ use crate::text::{counted, listed};
 
 pub(super) const UNTOLERATED: &str = "untolerated taint ";
 
+/// Two amounts to be read side by side: `1000m` and `500m`, where Kubernetes would write the first as `1`.
+pub(super) fn in_one_unit(resource: &str, amounts: [i64; 2]) -> [String; 2] {
+    amounts.map(|units| match resource {
+        "cpu" => format!("{units}m"),
+        _ => Quantity::from_units_of(resource, units).to_string(),
+    })
+}
+
 impl Filters<'_> {
     /// The reason in words that many nodes share.
     pub(super) fn cause(&self, node: usize, failure: FilterFailure) -> Cow<'static, str> {
@@ -72,8 +80,7 @@ impl Filters<'_> {
             }
             FilterFailure::Resource(index) => {
                 let request = &self.requests[index];
-                let [wanted, free] = [request.amount, request.free_on(node).max(0)]
-                    .map(|units| Quantity::from_units_of(request.resource, units));
+                let [wanted, free] = in_one_unit(request.resource, [request.amount, request.free_on(node).max(0)]);
                 Some(format!("the pod needs {wanted}, and {free} is free"))
             }
             FilterFailure::Disk => self

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::counts::Purpose;
 use super::filter::{FilterFailure, Filters};
+use super::reasons::in_one_unit;
 use crate::collections::Order;
 use crate::json::{Editor, Json, quoted};
 use crate::kubernetes::affinity::{REQUIRED, TermKind, node_affinity};
@@ -179,7 +180,7 @@ impl fmt::Display for Remedy {
         match self {
             Self::RemoveGates => write!(formatter, "remove its scheduling gates"),
             Self::AskForLess { resource, by, to, .. } => {
-                let [from, to] = [to + by, *to].map(|amount| Quantity::from_units_of(resource, amount));
+                let [from, to] = in_one_unit(resource, [to + by, *to]);
                 write!(formatter, "lower its {resource} request from {from} to {to}")
             }
             Self::Uncordon(node) => write!(formatter, "uncordon {node}"),

@@ -98,7 +98,11 @@ impl<'a> Reporter<'a> {
         forecast.notes = std::mem::take(&mut decision.notes);
         forecast.preemption =
             decision.preemptions.as_ref().map(|found| preemption(cluster, found, &mut forecast.notes));
-        if self.suggests && ((!fits && self.misfits == 1) || (pod.is_gated() && self.described == 1)) {
+        if let Some(wait) = decision.wait_for_victims.take() {
+            // Callers that ask for no advice read only the notes.
+            forecast.notes.push(wait.clone());
+            forecast.diagnosis = Some(wait);
+        } else if self.suggests && ((!fits && self.misfits == 1) || (pod.is_gated() && self.described == 1)) {
             forecast.diagnosis = suggest::diagnosis(self.scheduler, cluster, pod);
             forecast.suggestions = suggest::suggestions(self.scheduler, cluster, template, pod, &mut forecast.notes);
         }

@@ -65,9 +65,7 @@ pub(crate) fn explain_pending<'a>(
     let explain = |(manifest, object): (u32, &'a Rc<Object>)| {
         let Some(template) = scheduler.pending(object) else {
             let why = match object.pod().and_then(|facts| facts.node.as_ref()) {
-                Some(node) => format!(
-                    "it is bound to {node}, so it does not wait for the scheduler; if it has not started, see its events"
-                ),
+                Some(node) => format!("it is already scheduled on node {node}; if it has not started, see its events"),
                 None => "it has finished".into(),
             };
             return WorkloadForecast {
@@ -88,7 +86,12 @@ pub(crate) fn explain_pending<'a>(
             has_own_names: false,
             is_stored_pod: true,
         };
-        cluster.trial(|cluster| Run::new(scheduler, Some(&mut reporter), 0).play_one(cluster, &plan).forecast)
+        let mut forecast =
+            cluster.trial(|cluster| Run::new(scheduler, Some(&mut reporter), 0).play_one(cluster, &plan).forecast);
+        if options.suggest && forecast.pods.iter().all(|pod| pod.feasible_count > 0 && pod.diagnosis.is_none()) {
+            forecast.notes.push("the pod fits now; if it stays Pending, check that the scheduler runs".into());
+        }
+        forecast
     };
     let workloads = (0..).zip(pods).map(explain).collect();
     Ok(reporter.finish(cluster, workloads))
@@ -197,7 +200,7 @@ impl<'r, 'a> Run<'r, 'a> {
         if !plan.running.is_empty() && !plan.batches.iter().any(|batch| matches!(batch.count, Count::UntilFull(_))) {
             plan.running.iter().for_each(|pod| remove(cluster, pod));
             played.forecast.notes.push(format!(
-                "this is without the {} that it has now, as at the end of a rollout",
+                "this assumes that the new pods replace the {} running now",
                 counted(plan.running.len(), "pod")
             ));
         }

@@ -54,6 +54,8 @@ pub(crate) struct Decision {
     pub(crate) causes: Vec<String>,
     /// Only if no node is feasible.
     pub(crate) preemptions: Option<Preemptions>,
+    /// Set if the pod has preempted others, and only waits for them to go.
+    pub(super) wait_for_victims: Option<String>,
     /// What could not be checked, and the like.
     pub(crate) notes: Vec<String>,
 }
@@ -189,7 +191,7 @@ impl Decision {
         let waits = self.feasible.is_empty() && resolvable.contains(&node) && !going.is_empty();
         if waits {
             let victims = crate::text::listed(going.iter().map(|other| other.object.qualified_name()), 5);
-            self.notes.push(format!("it is nominated for {name}, and waits for {victims} to terminate"));
+            self.wait_for_victims = Some(format!("it is nominated for {name}, and waits for {victims} to terminate"));
         }
         waits
     }

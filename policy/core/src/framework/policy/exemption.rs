@@ -65,10 +65,10 @@ impl Exemption {
             })
         });
         if json.get("selector").is_set() && !chooses_namespaces {
-            let message = "tenants write their own labels, so labels alone would let anyone exempt themselves";
+            let message = "a selector needs namespaces too, because any tenant can set a label";
             report.add(json.path_to("selector"), message, "name the namespaces too");
         } else if !chooses_namespaces && !is_given("users") && !is_given("groups") {
-            let help = "name namespaces, users or groups; to switch a rule off, set it to ignore under spec.rules";
+            let help = "add `namespaces`, `users` or `groups`; to switch a rule off, set it to ignore under spec.rules";
             report.add(json.path(), "the exemption does not say whom it covers", help);
         }
         Self {

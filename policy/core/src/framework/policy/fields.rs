@@ -58,7 +58,7 @@ pub(super) fn added_rule(
         Some(rule) if rule.is_added() => return Some(rule),
         Some(_) => {
             let message = format!("the level of {id} is fixed, so no Policy can change it");
-            report.add(at.path(), message, "remove the entry");
+            report.add(at.path(), message, "remove the entry; to fail CI on warnings, use --deny-warnings");
         }
         None => {
             let near = nearest(id, known_rules.iter().copied().map(|rule| rule.id));

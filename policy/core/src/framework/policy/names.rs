@@ -39,7 +39,7 @@ pub(crate) fn report_unknown<'k>(
     known: impl Iterator<Item = &'k str>,
 ) {
     let help = nearest(name.text(), known)
-        .map_or("correct the name, or create it".into(), |near| format!("did you mean {near:?}?"));
+        .map_or("correct the name, or create the object".into(), |near| format!("did you mean {near:?}?"));
     review.report.add(&UNKNOWN_NAME, name.path(), format!("no known {noun} is named {name}"), help);
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn check_first_match(review: &Review<'_>, entries: Json<'_>) {
         check_namespaces(review, entry.get("names"));
         let report = |at: Json<'_>, what: &str, earlier: usize| {
             let message =
-                format!("{}[{earlier}] matches {what} first, so this entry is not used for it", entries.key());
+                format!("this entry is ignored for {what}, because {}[{earlier}] matches first", entries.key());
             review.report.add(&SHADOWED, at.path(), message, "put the narrower entry first, or merge the two");
         };
         for name in entry.get("names").items() {

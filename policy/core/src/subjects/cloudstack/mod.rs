@@ -36,7 +36,7 @@ static IMMUTABLE: Rule = Rule {
 static TOO_OLD: Rule = Rule {
     id: "cloudstack-version",
     authority: Authority::Added(Level::Warn),
-    summary: "A soft mode or non-strict group is asked of a CloudStack before 4.18.1.",
+    summary: "A soft mode or non-strict group needs CloudStack 4.18.1 or later.",
     explanation: "This rule denies as soon as a Policy sets `cloudstack`. cloudstack.version says which CloudStack you \
         run. Older versions have no non-strict groups, and the machine would fail later, in the controller.",
 };

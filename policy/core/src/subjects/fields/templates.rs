@@ -36,7 +36,7 @@ pub(super) fn check(review: &Review<'_>) {
     if let Some(near) = near_kind(review) {
         // A kind in the wrong case is an error already.
         if !unjudged.is_empty() || !review.report.has_errors() {
-            let message = format!("the object is not checked, as usher knows no kind {kind:?}");
+            let message = format!("the object is not checked, because the kind {kind:?} is unknown");
             let help = format!("did you mean {:?}?", near.kind);
             review.report.add(&UNCHECKED_TEMPLATE, review.object.path_to("kind"), message, help);
         }

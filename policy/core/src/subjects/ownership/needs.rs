@@ -125,11 +125,9 @@ fn collection_of(objects: &Objects, name: &KindName) -> Result<Collection, Failu
             Ok(Collection::named(&format!("{group}/{version}"), "", plural))
         }
         _ => {
-            let help = "give its definition with --cluster or --live, or write it as plural.version.group";
-            Err(Failure::new(
-                FailureCode::NotFound,
-                format!("protect names the kind {:?}, which is not known; {help}", name.0),
-            ))
+            let help =
+                "pass its CustomResourceDefinition with --cluster or --live, or write it as plural.version.group";
+            Err(Failure::new(FailureCode::NotFound, format!("unknown kind {:?} under `protect`; {help}", name.0)))
         }
     }
 }

@@ -19,7 +19,7 @@ static REFERENCE: Rule = Rule {
 static FINALIZER: Rule = Rule {
     id: "finalizer-invalid",
     authority: Authority::Stock,
-    summary: "An object's finalizers are not ones that the API server takes.",
+    summary: "An object has invalid finalizers.",
     explanation: "A finalizer is written like a label key. orphan and foregroundDeletion exclude each other, and an \
         object that is terminating can lose finalizers but not gain one.",
 };

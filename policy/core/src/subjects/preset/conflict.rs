@@ -90,7 +90,7 @@ impl<'a> Conflict<'a> {
     pub(super) fn message(&self) -> String {
         let Self { preset, other, subject, .. } = self;
         match &self.cause {
-            Cause::Entries => format!("{preset} differs from {other} on {subject}"),
+            Cause::Entries => format!("{preset} and {other} set {subject} differently"),
             Cause::Values { offered, own } => format!("{preset} sets {subject} to {offered}, but {other} has {own}"),
             Cause::Refused(rule) => {
                 format!("{preset} sets {subject}, which the API server would refuse for {other}: {rule}")
@@ -103,9 +103,9 @@ impl<'a> Conflict<'a> {
         match (self.rival, &self.cause) {
             (Some(rival), _) if std::ptr::eq(rival, self.preset) => "correct the preset".into(),
             (Some(_), _) => "make the presets agree, or narrow their selectors".into(),
-            (None, Cause::Entries) => format!("make the two equal, rename one, or {opt_out}"),
+            (None, Cause::Entries) => format!("use the same value in both, or {opt_out}"),
             (None, Cause::Values { .. }) => {
-                format!("make the two equal, give the preset onConflict: keep, or {opt_out}")
+                format!("use the same value in both, give the preset onConflict: keep, or {opt_out}")
             }
             (None, Cause::Refused(_)) => format!("change the pod, give the preset onConflict: keep, or {opt_out}"),
         }

@@ -53,13 +53,14 @@ pub(crate) fn in_namespace(review: &Review<'_>) -> Vec<String> {
             if preset.selector.0.is_empty() { "every pod".into() } else { format!("pods with {}", preset.selector) };
         match review.namespace_matches(&preset.namespace_selector) {
             Ok(reaches) => reaches.then(|| format!("{preset}, for {pods}")),
-            Err(_) => Some(format!(
-                "{preset} applies to {pods} if the namespace has {}. Pass --cluster or --live to check",
-                preset.namespace_selector
-            )),
+            Err(_) => Some(format!("{preset}, for {pods} (only in namespaces with {})", preset.namespace_selector)),
         }
     };
     reaching(review).filter_map(describe).collect()
+}
+
+pub(crate) fn needs_namespace_labels(review: &Review<'_>) -> bool {
+    reaching(review).any(|preset| review.namespace_matches(&preset.namespace_selector).is_err())
 }
 
 pub(super) fn note_matches<'a>(review: &Review<'a>, pod: Pod<'a>) {
@@ -82,7 +83,7 @@ pub(crate) fn of_pod<'a>(review: &Review<'a>, pod: Pod<'a>) -> PodPresets {
         let outcome = matched.and_then(|reason| match (passed_by, &conflict) {
             (Some(why), _) => Err(format!("is left out: {why}")),
             (_, Some(conflict)) if preset.on_conflict == OnConflict::Skip => {
-                Err(format!("is left out by a conflict: {}", conflict.message()))
+                Err(format!("is not applied, because of a conflict: {}", conflict.message()))
             }
             _ if draft.is_too_large() => Err("is left out: the presets would make the pod too large".into()),
             _ => Ok(reason),

@@ -29,7 +29,7 @@ pub(crate) fn add(needs: &mut Needs<'_>) {
             needs
                 .required
                 .warnings
-                .push(format!("{preset} will not reach namespace {namespace}, which the webhook leaves out"));
+                .push(format!("{preset} does not apply in {namespace}, which is an excluded namespace"));
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::kubernetes::selector::Values;
 static REQUIRED: Rule = Rule {
     id: "preset-required",
     authority: Authority::Added(Level::Warn),
-    summary: "A pod goes without a ClusterPodPreset that a Policy requires.",
+    summary: "A pod lacks a ClusterPodPreset that a Policy requires.",
     explanation: "This rule denies as soon as a Policy sets `requiredPresets`. If a preset under requiredPresets \
         selects a pod, the pod must get all of the preset's values. It may not opt out or have other values, even if \
         the preset says onConflict: keep. A name under requiredPresets that matches no ClusterPodPreset draws only a \
@@ -63,8 +63,9 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
         let requiring = sections.clone().filter(|found| found.section.0.contains(name)).map(|found| found.policy);
         let path = || pod.top.path_to("metadata");
         let Some(preset) = selection::index(review).and_then(|index| index.cluster_wide(name)) else {
-            let message =
-                format!("a Policy requires ClusterPodPreset {name:?}, which is not loaded, so no pod is held to it");
+            let message = format!(
+                "a Policy requires ClusterPodPreset {name:?}, which is not loaded, so the requirement has no effect"
+            );
             let violation = Violation::new(&REQUIRED, path(), message, "add the preset, or correct requiredPresets");
             review.report.push(violation.advisory().offending([name]));
             continue;

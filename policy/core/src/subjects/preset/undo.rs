@@ -28,7 +28,7 @@ pub(crate) fn remove_from<'a>(review: &Review<'a>, editor: &Editor<'a>, pod: Pod
 
 /// Keeps which presets a pod got, and not their versions, which change with any edit.
 pub(crate) fn blank_versions<'a>(editor: &Editor<'a>, pod: Pod<'a>) {
-    records(pod).for_each(|record| editor.set_text(pod.annotations(), record.key(), ""));
+    records(pod).for_each(|record| editor.set_text(pod.annotations(), record.key(), "<version>"));
 }
 
 fn records(pod: Pod<'_>) -> impl Iterator<Item = Json<'_>> {

@@ -98,7 +98,7 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
     check_lists(spec, kind, invalid);
     if kind != PresetKind::PodDefault && LISTS.iter().chain(&["pod", "container"]).all(|part| spec.get(part).is_empty())
     {
-        let help = "give it pod, container, env, envFrom, volumes or volumeMounts";
+        let help = "add one of these fields: pod, container, env, envFrom, volumes, volumeMounts";
         invalid.add(json.path_to("spec"), "the preset has nothing to inject", help);
     }
     if !report.has_errors() {

@@ -30,7 +30,7 @@ pub(super) static DEPRECATED: Rule = Rule {
 static STALE: Rule = Rule {
     id: "priority-stale",
     authority: Authority::Added(Level::Warn),
-    summary: "A running pod holds a value that its class no longer has.",
+    summary: "A running pod's priority differs from the current value of its class.",
     explanation: "A pod keeps the value it was created with, even if its class is deleted or re-created with another. \
         The scheduler goes on using the old value for preemption. Replace the pod.",
 };

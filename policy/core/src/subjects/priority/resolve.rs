@@ -20,8 +20,7 @@ pub(crate) static UNKNOWN: Rule = Rule {
     summary: "A pod names a PriorityClass that does not exist.",
     explanation: "The API server refuses such a Pod, and so does usher. For a Deployment or another workload, usher \
         only warns: the API server accepts the workload, and then refuses its pods. To fail CI on that warning, pass \
-        --deny-warnings. Without a cluster, usher reports this only if the bundle or the cluster files hold a \
-        PriorityClass, or with --complete.",
+        --deny-warnings. usher reports this rule once it has your classes, from the bundle, --cluster or --live.",
 };
 
 static MISMATCH: Rule = Rule {

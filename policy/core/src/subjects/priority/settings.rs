@@ -152,7 +152,7 @@ impl NamespaceEntry {
             ),
             (Some(allowed), Some(default)) if !allowed.contains(default) => {
                 let message = format!(
-                    "the default {default:?} is not allowed here, so every pod without a class would be refused"
+                    "the default {default:?} is not on the `allowed` list, so pods without a class would be refused"
                 );
                 report.add(json.path_to("default"), message, "add it to allowed");
             }

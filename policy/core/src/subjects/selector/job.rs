@@ -42,7 +42,7 @@ pub(super) fn check_generated(review: &Review<'_>, pod: Pod<'_>, report: RuleRep
     if let Some(unmet) = own.find(|requirement| {
         requirement.test.passes(None) && !requirement.test.passes(pod.labels().value(&requirement.key))
     }) {
-        let message = format!("the selector wants {unmet}, which the template's labels do not meet");
+        let message = format!("the template's labels do not match the selector, which needs {unmet}");
         report.add(written.path(), message, "remove the selector");
     }
     for label in pod.labels().members() {

@@ -99,7 +99,7 @@ fn check_controller(spec: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
 
 fn check_selects(selector: &Selector, written: Json<'_>, pod: Pod<'_>, report: RuleReport<'_>) {
     if let Some(unmet) = selector.first_unmet(&pod.labels()).filter(|unmet| unmet.test != Test::Never) {
-        let message = format!("the selector wants {unmet}, which the template's labels do not meet");
+        let message = format!("the template's labels do not match the selector, which needs {unmet}");
         report.add(written.path(), message, "make the selector and the template's labels agree");
     }
 }
