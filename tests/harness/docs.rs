@@ -19,6 +19,17 @@ fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
     page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
 
+/// A `yaml` block that starts with a file name in a comment is a file that the reader saves.
+fn save_files(page: &str, scratch: &Scratch) {
+    for block in blocks(page, "yaml") {
+        if let Some(name) =
+            block.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|name| name.ends_with(".yaml"))
+        {
+            scratch.write(name, block);
+        }
+    }
+}
+
 /// A `console` block is run. A `sh` block needs a cluster or another program, so `tests/live/manual.rs` runs it.
 #[test]
 fn each_command_prints_what_its_page_shows() {
@@ -26,6 +37,7 @@ fn each_command_prints_what_its_page_shows() {
     for (path, text) in pages() {
         let scratch = Scratch::new();
         scratch.sh("cp -r $REPOSITORY/bundles .").exits(0);
+        save_files(&text, &scratch);
         for session in blocks(&text, "console") {
             for step in format!("\n{session}").split("\n$ ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
@@ -85,16 +97,22 @@ fn the_policy_reference_and_the_definition_have_every_field() {
     }
 }
 
+/// As GitHub makes it from a heading. Empty for any other line.
+fn anchor_of(line: &str) -> String {
+    let title = line.strip_prefix("##").unwrap_or_default().trim_start_matches(['#', ' ']);
+    title.to_lowercase().replace(' ', "-").replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
+}
+
 #[test]
 fn links_lead_somewhere() {
     for (path, text) in pages() {
-        for target in text
-            .split("](")
-            .skip(1)
-            .map(|rest| rest.split([')', '#']).next().unwrap())
-            .filter(|target| !target.contains("://"))
-        {
-            assert!(path.parent().unwrap().join(target).exists(), "{path:?} links to {target}");
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.parent().unwrap().join(file) };
+            assert!(target.exists(), "{path:?} links to {link}");
+            let has_anchor = || std::fs::read_to_string(&target).unwrap().lines().any(|line| anchor_of(line) == anchor);
+            assert!(anchor.is_empty() || has_anchor(), "{path:?} links to {link}");
         }
     }
 }

@@ -12,19 +12,19 @@ use crate::support::recorded::repository;
 use crate::support::registry::Registry;
 use crate::support::webhook::{Process, eventually, free_port};
 
-const BEFORE_THE_EXAMPLE_CLUSTER: [&str; 1] = ["pipelines"];
+const BEFORE_THE_EXAMPLE_CLUSTER: [&str; 2] = ["pipelines", "integrations"];
 const BEFORE_AN_INSTALL: [&str; 6] = ["live", "placement", "disruption", "policy-changes", "reports", "start"];
-const AFTER_AN_INSTALL: [&str; 4] = ["serve", "cluster", "kubewarden", "deletes"];
+const AFTER_AN_INSTALL: [&str; 5] = ["serve", "webhook", "cluster", "kubewarden", "deletes"];
 /// Its commands run the benchmarks, which need the machine to themselves. `.ci/run` has them after the tests.
 const AFTER_THE_TESTS: &str = "performance";
 
 /// Commands in running text: the page, the command as printed, and a script that puts it in the place of `{}`.
 const IN_SENTENCES: [[&str; 3]; 6] = [
-    ["cluster", "kubectl get validatingwebhookconfiguration usher -o yaml", "{} | grep 'name: usher'"],
-    ["cluster", "kubectl describe validatingwebhookconfiguration usher", "{} | grep usher.dev/managed"],
+    ["webhook", "kubectl get validatingwebhookconfiguration usher -o yaml", "{} | grep 'name: usher'"],
+    ["webhook", "kubectl describe validatingwebhookconfiguration usher", "{} | grep usher.dev/managed"],
     ["cluster", "usher explain -n NAMESPACE --live", "{} | grep priority-not-allowed"],
-    ["policy-changes", "usher check --live", "{} -b usher-policy --now 2031-03-01 | grep 'objects checked'"],
-    ["serve", "usher check FOLDER", "cp -r usher-policy FOLDER && {} | grep 'checked: 0 denied'"],
+    ["policy", "usher check --live", "{} -b usher-policy --now 2031-03-02 | grep 'objects checked'"],
+    ["webhook", "usher check FOLDER", "cp -r usher-policy FOLDER && {} | grep 'checked: 0 denied'"],
     ["deletes", "usher preview-delete -f - --live", "kubectl -n shop get deployments -o yaml | {} | grep Deployment"],
 ];
 
@@ -37,6 +37,7 @@ const UNINSTALL: &str = "kubectl delete validatingwebhookconfiguration,mutatingw
 fn preparation_for(command: &str) -> String {
     match command {
         _ if command.contains("./shop-chart") => "helm create shop-chart".into(),
+        _ if command.contains("new-policy") => "cp -r usher-policy new-policy".into(),
         _ if command.starts_with("ln -s") => "mkdir -p ~/.local/bin".into(),
         _ if command.contains("--why") => "kubectl delete namespace shop --wait=false".into(),
         _ if command.starts_with("usher serve --live") => UNINSTALL.into(),
@@ -148,7 +149,7 @@ fn each_command_does_its_job() {
     std::thread::scope(|threads| {
         let _ending = SetOnDrop(&is_over);
         threads.spawn(|| node.run(&plane, &pods, &is_over));
-        let (on_usher, on_others) = AFTER_AN_INSTALL.split_at(2);
+        let (on_usher, on_others) = AFTER_AN_INSTALL.split_at(3);
         reader.follow(on_usher);
         // The harness checks the fields of these policies.
         let scope = json!({"spec": {"scope": "Cluster"}});

@@ -121,7 +121,7 @@ fn released_install() -> Vec<Value> {
 }
 
 fn upgrade_step_of_the_manual() -> String {
-    let page = std::fs::read_to_string(repository().join("docs/cluster.md")).unwrap();
+    let page = std::fs::read_to_string(repository().join("docs/webhook.md")).unwrap();
     let step = &page[page.find("kubectl patch ").unwrap()..];
     step[..step.find("\n```").unwrap()].into()
 }
