@@ -187,8 +187,7 @@ fn the_suite_of_init_passes_once_the_classes_are_in_the_bundle() {
     let classes = [merged(class("standard", 100), json!({"globalDefault": true})), class("low", 1)];
     scratch.write_list("classes.json", &classes);
     scratch.write_list("pod.json", &[within("data", pod(json!({"spec": {"priorityClassName": "low"}})))]);
-    scratch.sh("usher init pod.json --into other").exits(0).says("next: copy your PriorityClass manifests");
-    scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0).says("next: run");
+    scratch.sh("usher init classes.json pod.json && cp classes.json usher-policy").exits(0);
     scratch.sh("usher test usher-policy").exits(0).says("2 passed");
 }
 
@@ -204,14 +203,13 @@ fn init_mentions_the_global_default_only_if_it_cannot_know_it() {
 }
 
 #[test]
-fn init_names_a_global_default_that_a_list_lacks() {
+fn init_allows_the_global_default_even_where_no_pod_uses_it() {
     let scratch = Scratch::new();
     scratch
         .write_list("classes.json", &[merged(class("standard", 100), json!({"globalDefault": true})), class("low", 1)]);
     scratch.write_list("low.json", &[pod(json!({"spec": {"priorityClassName": "low"}}))]);
-    scratch.write_list("plain.json", &[pod(json!({}))]);
-    scratch.sh("usher init classes.json low.json").exits(0).says(r#"pods that name no class get "standard""#);
-    assert!(!scratch.sh("usher init classes.json plain.json --into other").exits(0).stderr.contains("note"));
+    scratch.sh("usher init classes.json low.json").exits(0);
+    assert!(scratch.read("usher-policy/policy.yaml").contains(r#"allowed: ["low", "standard"]"#));
 }
 
 #[test]
@@ -265,6 +263,8 @@ fn a_preview_shows_no_diff_for_a_pod_that_would_be_denied() {
     };
     preview("warn").exits(0).says("What changes for Pod").says("podpreset-tz: <version>");
     assert!(!preview("deny").exits(1).stdout.contains("What changes"));
+    scratch.write_list("milder.json", &rules("warn"));
+    scratch.sh("usher preview-policy milder.json -b new --cluster cluster.json").exits(0).says("1 no longer denied");
 }
 
 #[test]

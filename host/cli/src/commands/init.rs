@@ -45,7 +45,6 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     ensure!(!manifests.has_errors(), "the manifests could not be read");
     diagnostics::print(&session.learn_from(&manifests)?)?;
     warn_of_hidden_classes(&session, &manifests)?;
-    let has_classes = manifests.objects().any(|object| object.kind == "PriorityClass");
     inventory.0.push(manifests);
 
     let (owners, mut used) = (inventory.owners(), BTreeMap::<String, BTreeSet<String>>::new());
@@ -61,6 +60,10 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     if !has_pods {
         used.insert(session.namespace.clone(), BTreeSet::new());
     }
+    // Without it, the first pod that names no class would break the rule.
+    for (namespace, classes) in &mut used {
+        classes.extend(session.runtime.in_force(namespace, session.is_complete())?.default_class);
+    }
     let described = counted(used.len(), "namespace");
     for (file, text) in files.iter().zip([policy(&used), suite(&used)]) {
         let folder = file.parent().unwrap_or(&arguments.into);
@@ -73,20 +76,13 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     if !has_pods {
         printer.headline(MARGIN, "note", "usher found no pods; to list your classes, pass your manifests or --live");
     }
-    match session.runtime.in_force(&session.namespace, session.is_complete())?.default_class {
-        Some(class) if used.values().any(|classes| !classes.contains(&class)) => {
-            let note = format!("pods that name no class get {class:?}; to allow them, add it to each `allowed` list");
-            printer.headline(MARGIN, "note", &note);
-        }
-        None if has_pod_without_class && !session.is_complete() => {
-            let note = "if your cluster has a global default PriorityClass, add it to each `allowed` list";
-            printer.headline(MARGIN, "note", note);
-        }
-        _ => {}
+    if has_pod_without_class && !session.is_complete() {
+        let note = "if your cluster has a global default PriorityClass, add it to each `allowed` list";
+        printer.headline(MARGIN, "note", note);
     }
-    let copy =
-        if has_classes { String::new() } else { format!("copy your PriorityClass manifests into {folder}, and ") };
-    printer.line(Escaped(format_args!("next: {copy}run `usher test {folder}`")));
+    printer.line(Escaped(format_args!(
+        "next: copy your PriorityClass manifests into {folder}, and run `usher test {folder}`"
+    )));
     printer.finish().map(|()| Exit::Done)
 }
 

@@ -37,7 +37,7 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// The failurePolicy of all webhooks [default: fail; ignore for a webhook that cannot deny anything]
+    /// The failurePolicy of all webhooks [default: `fail`, or `ignore` if the webhook only warns]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
     /// Patch pods, but warn instead of denying

@@ -110,7 +110,8 @@ impl Kustomizations {
                     all.insert(folder, kustomization);
                 }
                 Err(error) => {
-                    let message = format!("cannot read it, so its patches are taken for whole manifests: {error}");
+                    let message =
+                        format!("cannot read it, so usher checks its patches as if they were whole manifests: {error}");
                     problems.push(Problem::warning(relative_to_working_folder(&file).display(), None, message));
                 }
             }

@@ -20,7 +20,10 @@ pub(super) fn skipped_by_name(file: &Path, purpose: Purpose) -> Option<Problem> 
     let name = file.file_name()?.to_str()?;
     let mut folders = file.ancestors().skip(1);
     let why = if kustomization::is_named_so(file) {
-        "it is a kustomization"
+        match purpose {
+            Purpose::Cluster => "--cluster ignores a kustomization's namespace and patches; pass its output instead",
+            _ => "it is a kustomization",
+        }
     } else if purpose == Purpose::Bundle {
         return None;
     } else if name == CHART_FILE {

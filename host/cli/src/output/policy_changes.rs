@@ -97,8 +97,12 @@ pub(crate) struct Counts {
 pub(crate) fn print(changes: &[Change], Counts { workloads, unchecked }: Counts, format: Format) -> Result<()> {
     let mut changes: Vec<_> = changes.iter().collect();
     changes.sort_by_key(|change| (change.before == change.after, change.after));
-    let turning = |outcome| changes.iter().filter(|change| change.after == outcome && change.before != outcome).count();
-    let (denied, warned, allowed) = (turning(Outcome::Deny), turning(Outcome::Warn), turning(Outcome::Allow));
+    let turning = |before: &[Outcome], after: &[Outcome]| {
+        changes.iter().filter(|change| before.contains(&change.before) && after.contains(&change.after)).count()
+    };
+    let [deny, warn, allow] = [Outcome::Deny, Outcome::Warn, Outcome::Allow];
+    let (denied, warned) = (turning(&[warn, allow], &[deny]), turning(&[allow], &[warn]));
+    let (admitted, cleared) = (turning(&[deny], &[warn, allow]), turning(&[warn], &[allow]));
     let patched = changes.iter().filter(|change| change.before == change.after && change.has_diff_to_show()).count();
     let mut summary = match changes.len() {
         0 if unchecked > 0 => "No change found.".into(),
@@ -107,15 +111,16 @@ pub(crate) fn print(changes: &[Change], Counts { workloads, unchecked }: Counts,
             let outcomes = [
                 (denied, "newly denied"),
                 (warned, "newly warned about"),
-                (allowed, "no longer reported"),
+                (admitted, "no longer denied"),
+                (cleared, "no longer warned about"),
                 (patched, "with a different patch"),
-                (count - denied - warned - allowed - patched, "with different findings"),
+                (count - denied - warned - admitted - cleared - patched, "with different findings"),
             ];
             let outcomes = outcomes.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}"));
             format!(
                 "The change affects {count} of {}: {}. Running pods stay as they are.",
                 counted(workloads, "workload"),
-                listed(outcomes, 5)
+                listed(outcomes, 6)
             )
         }
     };

@@ -11,7 +11,7 @@ use super::live::Live;
 use crate::input::{Input, Inputs, Source};
 use crate::terminal::{Printer, WARNING};
 
-const NOT_INSTALLED: &str = "usher's webhook is not installed, so only a Kubewarden policy could enforce these rules";
+const NOT_INSTALLED: &str = "usher's webhook is not installed, so it does not enforce these rules";
 
 /// What keeps the webhook from doing what its rules say, in every namespace.
 fn restraint(installed: &Installed, is_off: bool) -> Option<&'static str> {
@@ -67,8 +67,7 @@ impl Session {
             Err(doubt) if !has_bundle => {
                 self.lacks_installed_bundle = true;
                 let mut printer = Printer::stderr();
-                let message =
-                    format!("cannot read the webhook's bundle: {doubt}; if it has a bundle, pass it with --bundle");
+                let message = format!("cannot read the webhook's bundle: {doubt}. Pass the bundle with --bundle");
                 printer.headline(WARNING, "warning", &message);
                 return printer.finish();
             }

@@ -26,7 +26,7 @@ pub(super) fn assume(runtime: &Runtime, version: &str) -> Result<()> {
     let mut printer = Printer::stderr();
     for finding in reports.iter().flat_map(|report| &report.findings) {
         if finding.denies() {
-            bail!("cannot answer for this Kubernetes version: {}", finding.advice());
+            bail!("{}", finding.advice());
         }
         printer.headline(WARNING, "warning", &finding.advice());
     }

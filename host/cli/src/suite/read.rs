@@ -161,7 +161,7 @@ pub(crate) fn read(file: &Path) -> Result<Suite> {
                 case.cascade.is_none() || case.operation == Some(Operation::Delete),
                 "cascade needs `operation: DELETE`"
             );
-            ensure!(case.expect.allowed || case.expect.object.is_none(), "a denied case has no object to expect");
+            ensure!(case.expect.allowed || case.expect.object.is_none(), "expect.object needs `allowed: true`");
             Ok(case)
         });
         case.with_context(|| format!("line {}", manifest.line_of(0, &format!("/cases/{index}"))))

@@ -63,7 +63,8 @@ pub(super) fn check_hidden(loaded: &Loaded, stored: &Object, json: Json<'_>, rep
     };
     if !is_same {
         let what = if stored.class().is_some() { "settings or annotations" } else { "labels" };
-        let message = format!("the bundle holds {stored} with other {what}, and usher uses the bundle's");
+        let message =
+            format!("{stored} has different {what} in the bundle and in the cluster; usher uses the bundle's");
         report.add(
             &OVERRIDDEN,
             json.path_to("metadata").join("name"),

@@ -16,17 +16,17 @@ pub(crate) static UNCHECKED: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A rule needs an object that usher was not given.",
     explanation: "Pass the missing objects with --cluster, or use --live. If your files list every object in the \
-        cluster, pass --complete. The webhook never reports this rule. When it cannot read an object, it skips a \
-        rule at warn, and refuses the request for a rule at deny.",
+        cluster, pass --complete. This rule is only for the command line. The webhook reads missing objects from the \
+        cluster.",
 };
 
 pub(crate) static EXPIRING: Rule = Rule {
     id: "exemption-expiring",
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
-    explanation: "An exemption with `expires` applies until that time. Correct the object before then, or have the \
-        exemption extended. Where usher has no clock, as under Kubewarden, such an exemption does not apply. A Policy \
-        can turn this rule off, but cannot make it deny.",
+    explanation: "Fix the object before the exemption ends, or extend the exemption. This rule only ever warns, but \
+        --deny-warnings fails on it. Under Kubewarden usher has no clock, so it ignores exemptions that have \
+        `expires`.",
 };
 
 /// More would only bury the first, and no response should outgrow its request.
@@ -91,13 +91,10 @@ pub(super) fn of(
 
 fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: Remark<'_>) {
     let (rule, path) = (violation.rule.id, violation.path.clone());
-    let advice;
+
     let (exemption, state, help) = match remark {
         Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
-        Remark::EndsSoon(exemption) if level == Level::Ignore => {
-            advice = format!("{rule} then applies again; {}", violation.help);
-            (exemption, "expires at", &*advice)
-        }
+        Remark::EndsSoon(exemption) if level == Level::Ignore => (exemption, "expires at", &*violation.help),
         Remark::Expired(exemption) if level != Level::Ignore => {
             (exemption, "expired at", "correct the object, or have the exemption extended")
         }
@@ -109,7 +106,7 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
         _ => return,
     };
     let Some(end) = exemption.expires else { return };
-    let message = format!("the exemption from {rule} {state} {end} (its reason: {:?})", exemption.reason);
+    let message = format!("the exemption from {rule} {state} {end} (reason: {:?})", exemption.reason);
     review.report.push(Violation::new(&EXPIRING, path, message, help).advisory());
 }
 

@@ -128,7 +128,7 @@ impl<'a> Review<'a> {
 
     /// Reports that a rule could not be checked, because `what` is not known.
     pub(crate) fn unchecked(&self, rule: &'static Rule, path: FieldPath, what: impl Display, why: Unknown<'_>) {
-        let help = "pass its manifest with --cluster, or use --live";
+        let help = "pass its manifest with -b or --cluster, or use --live";
         self.report_unknown(rule, path, what, why, help);
     }
 
@@ -151,7 +151,7 @@ impl<'a> Review<'a> {
             Unknown::NotLoaded if self.is_behind_server() => {
                 ("usher does not watch the cluster", "retry once usher runs with --live")
             }
-            Unknown::NotLoaded => ("usher was not given that object", how_to_load),
+            Unknown::NotLoaded => ("usher has no manifest for it", how_to_load),
         };
         // It names no rule, so that all the rules that miss one fact say the same.
         let mut message = String::with_capacity(128);
@@ -162,8 +162,8 @@ impl<'a> Review<'a> {
     /// Reports that a rule depends on the labels of the request's namespace, which are not known.
     pub(crate) fn unchecked_namespace(&self, rule: &'static Rule, path: FieldPath, why: Unknown<'_>) {
         // Not with -b: in a bundle, it would hide the real labels from the webhook.
-        let help = "pass the Namespace with --cluster, or use --live. Without it, usher skips presets \
-            that have a namespaceSelector";
+        let help = "pass the Namespace with --cluster, or use --live. Without it, usher skips rules and presets \
+            that select namespaces by label";
         self.report_unknown(rule, path, format_args!("the labels of namespace {:?}", self.namespace), why, help);
     }
 

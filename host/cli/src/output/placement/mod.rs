@@ -85,10 +85,11 @@ impl Report<'_> {
         };
         let groups: Vec<_> = others.chunk_by(alike).filter_map(<[_]>::split_first).collect();
         for (pod, same) in groups.iter().take(MAX_SHOWN) {
-            let more =
-                if same.is_empty() { String::new() } else { format!(" (like {})", counted(same.len(), "more pod")) };
-            self.say(format_args!("  {}{more} {}", pod.name, self.verdict(pod)));
+            self.say(format_args!("  {} {}", pod.name, self.verdict(pod)));
             self.details(pod, "    ");
+            if !same.is_empty() {
+                self.say(format_args!("  the same holds for {}", counted(same.len(), "more pod")));
+            }
         }
         if groups.len() > MAX_SHOWN {
             self.say(format_args!(
@@ -126,7 +127,10 @@ impl Report<'_> {
         if pod.refusal.is_some() {
             return;
         }
-        self.ranking(pod, indent);
+        // Scores do not help with a pod that something other than the nodes holds back.
+        if pod.diagnosis.is_none() {
+            self.ranking(pod, indent);
+        }
         let (answer, causes) = (self.answer, by_cause(self.answer, pod));
         for Cause { text, nodes } in causes.iter().take(MAX_SHOWN) {
             self.say(format_args!("{indent}{text}: {} ({})", counted(nodes.len(), "node"), listed(nodes, 3)));

@@ -120,11 +120,8 @@ fn not_modelled<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, template: &Tem
             spec.get("schedulerName").non_empty().unwrap_or(DEFAULT_SCHEDULER) != first.demands.profile.name,
             "not modelled: the pod's own scheduler. This answer is for kube-scheduler",
         ),
-        (!spec.get("schedulingGates").is_empty(), "the nodes are judged as if its scheduling gates were removed"),
-        (
-            spec.get("nodeName").non_empty().is_some(),
-            "it names its node, so no scheduler sees it and only the kubelet can turn it down",
-        ),
+        (!spec.get("schedulingGates").is_empty(), "this result assumes that the scheduling gates were removed"),
+        (spec.get("nodeName").non_empty().is_some(), "the pod sets nodeName, so it bypasses the scheduler"),
         (
             spec.get("workloadRef").is_set() || spec.get("schedulingGroup").is_set(),
             "not modelled: it belongs to a pod group, and with gang scheduling none of the group starts unless enough of it fits",
@@ -150,7 +147,7 @@ fn not_modelled<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, template: &Tem
             facts.knowledge != Knowledge::Complete
                 && cluster.namespaces.iter().any(|namespace| !namespace.is_loaded)
                 && selects_namespaces(),
-            "a namespaceSelector is in play, and namespaces that the snapshot lacks are taken to have no labels",
+            "a namespaceSelector applies here; usher assumes that unknown namespaces have no labels",
         ),
         (
             terms

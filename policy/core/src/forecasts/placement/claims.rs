@@ -77,7 +77,9 @@ impl Claims {
                     }
                     claims.uses.push(found);
                 }
-                Err(Unusable::Obstacle(why)) => _ = claims.obstacle.get_or_insert(format!("claim {name} {why}")),
+                Err(Unusable::Obstacle(why)) => {
+                    _ = claims.obstacle.get_or_insert(format!("PersistentVolumeClaim {name:?} {why}"))
+                }
                 Err(Unusable::Unknown(what)) => {
                     claims.notes.push(format!("not checked: {what} is not known, and can rule out more nodes"));
                 }
@@ -283,7 +285,7 @@ fn look_up(
                 (_, Some(Some(class))) if known.is_new && class.can_provision() => State::Waiting(Rc::default()),
                 (_, Some(_)) => {
                     return Err(obstacle(&format!(
-                        "has no volume yet, and StorageClass {class_name} does not wait for a pod"
+                        "is not bound to a volume yet; check the provisioner of StorageClass {class_name}"
                     )));
                 }
                 (_, None) if class_name.is_empty() && known.is_new => {

@@ -56,8 +56,7 @@ impl Quotas {
                 let Some(counted) = Counted::by(&limit.resource) else { continue };
                 let mut charge = self.charge(object, limit, facts.usage.of_line(&counted));
                 if facts.usage.leaves_out(&counted) {
-                    charge.refusal =
-                        Some(format!("{object} counts {}, which a container does not state", limit.resource));
+                    charge.refusal = Some(format!("{object} requires every container to set {}", limit.resource));
                 }
                 charges.push(charge);
             }

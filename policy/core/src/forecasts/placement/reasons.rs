@@ -118,7 +118,10 @@ impl Filters<'_> {
         match &counted.purpose {
             Purpose::Spread(spread, counts) => {
                 let (most, least) = (count + counts.own, counts.minimum(domain, count));
-                format!("{key}={value} would have {most} against {least} elsewhere, and maxSkew is {}", spread.max_skew)
+                format!(
+                    "{key}={value} would have {most} matching pods, the emptiest domain has {least}, and maxSkew is {}",
+                    spread.max_skew
+                )
             }
             Purpose::Affinity(term) => format!("no pod in {key}={value} matches {term} and every other required term"),
             Purpose::AntiAffinity(term) => format!("{} in {key}={value} matches {term}", example()),

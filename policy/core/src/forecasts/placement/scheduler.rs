@@ -182,7 +182,7 @@ impl Decision {
         let name = &cluster.nodes[node].object.name;
         if self.feasible.contains(&node) {
             (self.best, self.is_sampled) = (vec![node], false);
-            self.notes.push(format!("it is nominated for {name}, which the scheduler takes without scoring"));
+            self.notes.push(format!("it is nominated for {name}, so the scheduler picks that node"));
             return true;
         }
         let others = cluster.nodes[node].pods.iter().map(|&other| &cluster.pods[other]);

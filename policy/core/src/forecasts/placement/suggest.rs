@@ -188,7 +188,7 @@ fn undone_by_preset<'a>(
     let undone =
         remedies.iter().find(|remedy| remedy.removes_anything(&Editor::new(scheduler.facts.arena), admitted))?;
     Some(Setback::Admission(format!(
-        "if you {undone}, admission adds it again; its presets are {}",
+        "a preset sets that field again if you {undone}; the pod gets {}",
         listed(presets, 5)
     )))
 }

@@ -18,9 +18,15 @@ fn match_of<'a>(review: &Review<'a>, pod: Pod<'a>, preset: &Preset) -> Result<St
             let has = labels.value(key).map_or(format!("no label {key}"), |value| format!("{key}={value}"));
             Err(format!("does not match: it wants {unmet}, and the pod has {has}"))
         }
-        (None, Ok(false)) => Err(format!("does not match: it wants a namespace with {}", preset.namespace_selector)),
+        (None, Ok(false)) => {
+            let namespace = review.namespace;
+            let is_absent = matches!(review.facts.get_builtin("", "Namespace", namespace), Ok(None));
+            let remark = if is_absent { format!(", and usher has no Namespace {namespace:?}") } else { String::new() };
+            Err(format!("does not match: it wants a namespace with {}{remark}", preset.namespace_selector))
+        }
         (None, Err(_)) => {
-            Err("is left out: the labels of the namespace are not known; pass --cluster or --live".into())
+            Err("is left out: usher needs the namespace's labels; pass its manifest with --cluster, or use --live"
+                .into())
         }
         (None, Ok(true)) => match opt_out::of_preset(pod.annotations(), preset) {
             Some(annotation) => Err(format!("is left out: the pod opts out of it with {}", annotation.key())),

@@ -15,11 +15,11 @@ pub(crate) static CONFLICT: Rule = Rule {
     id: "preset-conflict",
     authority: Authority::Added(Level::Warn),
     summary: "A preset conflicts with the pod or with another preset, so none is applied.",
-    explanation: "Different values for one field are a conflict, and so is a value that would make the pod invalid. \
-        Two entries of env, envFrom, volumes or volumeMounts conflict if they have the same name, mount path or \
-        source, but are not equal. usher fills in Kubernetes' defaults before it compares them. After a conflict the \
-        pod is admitted without its presets, as in Kubernetes 1.19. Only presets with onConflict: keep still apply. \
-        Make the values equal, or opt the pod out of that preset.",
+    explanation: "A conflict means that the pod and a preset, or two presets, set the same field differently. A value \
+        that would make the pod invalid is a conflict too. usher admits the pod without its presets, as Kubernetes \
+        1.19 did. Presets with onConflict: keep are the exception, and still apply. To fix a conflict, make the \
+        values equal, or opt the pod out of that preset. Entries of env, envFrom, volumes and volumeMounts are \
+        matched by name, source or mount path, and compared with Kubernetes' defaults filled in.",
 };
 
 static UNDECIDED: Rule = Rule {

@@ -18,10 +18,9 @@ static REQUIRED: Rule = Rule {
     id: "preset-required",
     authority: Authority::Added(Level::Warn),
     summary: "A pod lacks a ClusterPodPreset that a Policy requires.",
-    explanation: "This rule denies as soon as a Policy sets `requiredPresets`. If a preset under requiredPresets \
-        selects a pod, the pod must get all of the preset's values. It may not opt out or have other values, even if \
-        the preset says onConflict: keep. A name under requiredPresets that matches no ClusterPodPreset draws only a \
-        warning.",
+    explanation: "This rule denies as soon as a Policy sets `requiredPresets`. Each pod that a required preset \
+        selects must get all of the preset's values. usher denies a pod that opts out or sets other values, even with \
+        onConflict: keep. If the required preset does not exist, usher only warns.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&REQUIRED], run: Run::NewPod(check) };

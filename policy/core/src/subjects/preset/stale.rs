@@ -13,9 +13,8 @@ static STALE: Rule = Rule {
     id: "preset-stale",
     authority: Authority::Added(Level::Warn),
     summary: "A running pod was created before a preset changed, or before it selected the pod.",
-    explanation: "Presets apply when a pod is created, and each pod records the versions that it got. Restart the \
-        workload to give its pods today's presets. Only an audit reports this. A Policy can turn this rule off, but \
-        cannot make it deny.",
+    explanation: "Presets apply only when a pod is created. Restart the workload to give its pods today's presets. \
+        usher reports this when it checks a whole cluster. This rule only ever warns.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&STALE], run: Run::Pod(check) };

@@ -18,10 +18,10 @@ pub(super) static NOT_ALLOWED: Rule = Rule {
     id: "priority-not-allowed",
     authority: Authority::Added(Level::Warn),
     summary: "A pod or a pod group uses a class that its namespace may not use.",
-    explanation: "This rule denies as soon as a Policy has an `allowed` list. \
-        Namespaces without a list may then use only the global default class, or the `default` that the Policy gives \
-        them. A pod with no class is always allowed. kube-system may always use the system classes. Without a \
-        Policy, usher only warns about system classes outside kube-system.",
+    explanation: "This rule denies as soon as a Policy has an `allowed` list. Each namespace may then use only the \
+        classes on its list. A namespace without a list may use only the global default class. Pods that name no \
+        class get the global default, so add that class to your lists. kube-system may always use the system \
+        classes.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&NOT_ALLOWED], run: Run::NewPod(check_pod) };
@@ -129,7 +129,7 @@ fn check_under_any_labels<'a>(review: &Review<'a>, used: ClassUse<'a>, why: Unkn
     let decisions: Vec<_> = decisions.collect();
     let all = |test: fn(&Decision<'a>) -> bool| !decisions.is_empty() && decisions.iter().all(test);
     if all(|decision| matches!(decision, Decision::Refused { .. })) {
-        let fault = format!("is not allowed in namespace {:?} by any entry of the Policy", review.namespace);
+        let fault = format!("is not allowed in namespace {:?}", review.namespace);
         let violation =
             used.violation(review, &NOT_ALLOWED, &fault, "use a class that the Policy lists for the namespace");
         review.report.push(violation.raised_by(combinations.iter().flat_map(|entries| objecting(entries, used.name))));

@@ -22,9 +22,10 @@ pub(super) static DEPRECATED: Rule = Rule {
     id: "priority-class-deprecated",
     authority: Authority::Added(Level::Warn),
     summary: "A new pod uses a class annotated usher.dev/deprecated.",
-    explanation: "This rule denies as soon as a Policy sets `priority`. The annotation retires a class without \
-        breaking running pods. Existing pods and workloads can still be updated. The annotation's value is shown to \
-        the user, so name the class to use instead. The value \"false\" switches it off.",
+    explanation: "This rule denies as soon as a Policy sets `priority`. It then blocks new pods of the class, \
+        including replacements for running pods. Running pods stay, and you can still update their workloads. usher \
+        shows the annotation's value to the user, so name the class to use instead. The value \"false\" means not \
+        deprecated.",
 };
 
 static STALE: Rule = Rule {
