@@ -169,6 +169,20 @@ fn init_names_each_manifest_whose_classes_it_cannot_see() {
 }
 
 #[test]
+fn the_rules_of_a_namespace_show_which_would_deny_once_configured() {
+    let listed = Scratch::new().sh("usher explain -n shop").exits(0).stdout;
+    let would_deny = |id: &str| listed.lines().find(|line| line.contains(id)).unwrap().contains("denies once");
+    assert!(would_deny("delete-protected") && !would_deny("preset-conflict"), "{listed}");
+}
+
+#[test]
+fn explain_says_that_a_preset_without_a_namespace_follows_the_flag() {
+    let scratch = Scratch::new();
+    scratch.write("preset.yaml", PRESET).sh("usher explain -n shop -b preset.yaml").exits(0).says("has no namespace");
+    assert!(!scratch.sh("usher explain -n default -b preset.yaml").exits(0).stdout.contains("has no namespace"));
+}
+
+#[test]
 fn init_says_when_it_had_no_pods_to_learn_from() {
     Scratch::new().sh("usher init").exits(0).says("usher found no pods");
 }
@@ -283,7 +297,24 @@ fn a_preview_names_what_it_could_not_check() {
         |flags: &str| scratch.sh(&format!("usher preview-policy deny.json -b warn.json --cluster pods.json {flags}"));
     preview("").says("1 workload could not be fully checked").says(r#"labels of namespace "shop""#);
     assert_eq!(preview("-o json").json()["notFullyChecked"], 1);
+    let strict = object("usher.dev/v1alpha1", "Policy", "strict", json!({"spec": {"rules": {"unchecked": "deny"}}}));
+    let gate = "usher preview-policy deny.json strict.json -b warn.json --cluster pods.json -o json";
+    assert_eq!(scratch.write_list("strict.json", &[strict]).sh(gate).exits(2).json()["changes"], json!([]));
     assert_eq!(preview("--cluster namespace.json -o json").exits(1).json()["notFullyChecked"], 0);
+}
+
+#[test]
+fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
+    let scratch = Scratch::new();
+    let exemption =
+        json!({"rules": ["priority-not-allowed"], "namespaces": ["shop"], "reason": "r", "expires": "2031-03-01"});
+    let priority = json!({"namespaces": [{"selector": {}, "allowed": []}]});
+    scratch.write_list("new.json", &[policy(json!({"priority": priority, "exemptions": [exemption]}))]);
+    let running = within("shop", pod(json!({"spec": {"priorityClassName": "high"}})));
+    scratch.write_list("cluster.json", &[class("high", 9), running]);
+    let preview = |now: &str| scratch.sh(&format!("usher preview-policy new.json --cluster cluster.json --now {now}"));
+    preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
+    assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
 }
 
 #[test]
@@ -303,5 +334,7 @@ fn a_preview_of_a_preset_says_what_a_snapshot_hides() {
     scratch.write_list("manifests.json", &[running]);
     let preview = |cluster: &str| scratch.sh(&format!("usher preview-policy preset.yaml --cluster {cluster}")).exits(0);
     preview("snapshot.json").says("a snapshot lacks the pods' own env variables");
+    // A Policy that requires the preset would turn a hidden conflict into a denial.
+    scratch.sh("usher preview-policy preset.yaml -b preset.yaml --cluster snapshot.json").says("a snapshot lacks");
     assert!(!preview("manifests.json").says("name: TZ").stderr.contains("snapshot"));
 }

@@ -245,7 +245,7 @@ fn a_placement_stays_short_on_many_nodes_and_is_detailed_on_request() {
     scratch
         .write_list("few.json", &nodes[..3])
         .sh("usher place web.json --cluster few.json")
-        .says("web-3 fits on no node: its own anti-affinity");
+        .says("web-3: fits on no node: its own anti-affinity");
     scratch
         .sh("usher place web.json --cluster cluster.json --node node-7")
         .says("node-7: untolerated taint gpu: gpu=a100:NoSchedule");

@@ -173,7 +173,7 @@ async function worksByKeyboard() {
   await answered();
   await page.locator("#manifests .cm-lintRange-warning").first().waitFor();
   await page.locator(".finding summary").press("Enter");
-  await page.locator(".finding details[open]").filter({ hasText: "Different values for one field" }).waitFor();
+  await page.locator(".finding details[open]").filter({ hasText: "set the same field differently" }).waitFor();
 }
 
 async function keepsMarkupAsText() {

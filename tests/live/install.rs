@@ -77,7 +77,8 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     plane
         .sh("usher explain -n shop --live")
         .exits(0)
-        .says("the webhook runs outside the cluster, at https://127.0.0.1:");
+        .says("the webhook runs outside the cluster, at https://127.0.0.1:")
+        .says("usher has not checked that it is up");
     let gate = "usher check --live -n shop $REPOSITORY/bundles/examples/worker.yaml";
     plane.sh(gate).exits(0);
     plane.sh(&format!("{gate} --deny-warnings")).exits(1).says("the webhook's bundle was not read");

@@ -95,10 +95,20 @@ fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFla
     let (session, _) = Session::with_inventory(shared, Purpose::Watch)?;
     let mut in_force = session.runtime.in_force(namespace, session.is_complete())?;
     in_force.notes.extend(session.why_unenforced(namespace));
+    in_force.notes.extend(
+        session.outside_url.iter().map(|url| format!("the webhook runs at {url}; usher has not checked that it is up")),
+    );
+    in_force.notes.extend(session.bundled_presets_without_namespace().filter(|_| namespace != "default").map(
+        |preset| {
+            format!("{preset} has no namespace, and the webhook normally assumes `default`; set metadata.namespace")
+        },
+    ));
     if session.lacks_installed_bundle {
         in_force.notes.push("this answer leaves out the webhook's bundle, so it may be wrong".into());
     }
-    in_force::print_namespace(namespace, &in_force, format).map(|()| Exit::Done)
+    let strict: Vec<_> =
+        session.runtime.rules()?.into_iter().filter(denies_once_configured).map(|rule| rule.id).collect();
+    in_force::print_namespace(namespace, &in_force, &strict, format).map(|()| Exit::Done)
 }
 
 fn explain_presets(path: &std::path::Path, format: output::Format, shared: &SharedFlags) -> Result<Exit> {
@@ -119,14 +129,18 @@ fn explain_presets(path: &std::path::Path, format: output::Format, shared: &Shar
     in_force::print_presets(&pods, format).map(|()| Exit::Done)
 }
 
+/// Its explanation then names the field of a Policy that makes it deny.
+fn denies_once_configured(rule: &RuleInfo) -> bool {
+    rule.explanation.starts_with("This rule denies")
+}
+
 fn enforcement(rule: &RuleInfo) -> String {
     match (rule.stock, rule.configurable) {
         (true, _) => {
             "Kubernetes' own rule, so no Policy can change its level. In a cluster the API server enforces it.".into()
         }
         (false, false) => "No Policy can change its level.".into(),
-        // Its explanation says which field of a Policy makes it deny.
-        (false, true) if rule.explanation.starts_with("This rule denies") => {
+        (false, true) if denies_once_configured(rule) => {
             "This is usher's own rule. To choose its level, set it under `rules` in a Policy.".into()
         }
         (false, true) => format!(

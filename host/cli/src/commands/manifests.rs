@@ -37,7 +37,7 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// The failurePolicy of all webhooks [default: `fail`, or `ignore` if the webhook only warns]
+    /// What the API server does while usher is down. The default for pods and workloads is `fail`
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
     /// Patch pods, but warn instead of denying
@@ -120,7 +120,11 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
 
     requirements.warnings.iter().for_each(|warning| printer.headline(WARNING, "warning", warning));
     if installation.url.is_none() && installation.bundle.is_none() {
-        printer.headline(MARGIN, "note", "no --bundle was given, so these manifests turn off any installed bundle");
+        printer.headline(
+            MARGIN,
+            "note",
+            "without --bundle, usher will stop enforcing any bundle that is installed now",
+        );
     }
     if installation.url.is_none() && installation.image == DEFAULT_IMAGE {
         printer.headline(

@@ -76,6 +76,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             targets.len() == arguments.paths.len() && arguments.replicas.is_none(),
             "pod/NAME goes with neither files nor --replicas"
         );
+        shared.require_cluster()?;
         let answer = session.runtime.explain_pending(&targets, &options)?;
         let titles = answer.workloads.iter().map(|workload| workload.key.to_string()).collect();
         (answer, titles)

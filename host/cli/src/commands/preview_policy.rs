@@ -38,14 +38,33 @@ pub(crate) struct Arguments {
 struct Compared {
     change: Option<Change>,
     /// What could not be checked. If both bundles leave the same thing open, it can hide a change.
-    doubts: BTreeSet<String>,
+    doubts: Vec<Finding>,
 }
 
 fn warn_of_doubts(compared: &[Compared]) -> Result<()> {
     let mut printer = Printer::stderr();
-    let doubts: BTreeSet<_> = compared.iter().flat_map(|workload| &workload.doubts).collect();
-    doubts.into_iter().for_each(|doubt| printer.headline(WARNING, "warning", doubt));
+    let doubts: BTreeSet<_> = compared.iter().flat_map(|workload| &workload.doubts).map(Finding::advice).collect();
+    doubts.into_iter().for_each(|doubt| printer.headline(WARNING, "warning", &doubt));
     printer.finish()
+}
+
+fn has_presets(session: &Session, namespaces: &BTreeSet<String>) -> Result<bool> {
+    for namespace in namespaces {
+        if !session.runtime.in_force(namespace, session.is_complete())?.presets.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Such an exemption hides a denial that comes later.
+fn note_expiring_exemptions(session: &Session) -> Result<()> {
+    let exemptions = session.runtime.in_force("", session.is_complete())?.exemptions;
+    let ends =
+        exemptions.into_iter().filter(|exemption| !exemption.has_expired).filter_map(|exemption| exemption.expires);
+    BTreeSet::from_iter(ends)
+        .into_iter()
+        .try_for_each(|end| print_note(&format!("an exemption will expire; to see what happens then, add --now {end}")))
 }
 
 fn print_note(note: &str) -> Result<()> {
@@ -72,13 +91,16 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     roots.retain(|(owner, _)| {
         !arguments.excluded_namespace.iter().chain(&old.excluded_namespaces).any(|name| *name == owner.namespace)
     });
+    let namespaces: BTreeSet<_> = roots.iter().map(|(owner, _)| owner.namespace.clone()).collect();
     let unchecked_rule = new.runtime.unchecked_rule(&new.namespace)?.id;
     let compare_one = |(owner, roots): (Owner, Vec<usize>)| {
-        let before = owners.next_pods(&old, &roots)?;
+        let mut before = owners.next_pods(&old, &roots)?;
         let after = before.iter().map(|pod| new.next_pods(&pod.written)).collect::<Result<Vec<_>>>()?;
-        let after: Vec<_> = after.into_iter().flatten().flatten().collect();
-        let findings = before.iter().chain(&after).flat_map(|pod| &pod.findings);
-        let doubts = findings.filter(|found| found.rule == unchecked_rule).map(Finding::advice).collect();
+        let mut after: Vec<_> = after.into_iter().flatten().flatten().collect();
+        // The webhook never has these findings, so they are no change.
+        let is_doubt = |found: &mut Finding| found.rule == unchecked_rule;
+        let pods = before.iter_mut().chain(&mut after);
+        let doubts = pods.flat_map(|pod| pod.findings.extract_if(.., is_doubt)).collect();
         anyhow::Ok((!before.is_empty()).then(|| Compared { change: compare(owner, &before, &after), doubts }))
     };
     let compared: Vec<_> =
@@ -90,15 +112,18 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     };
     ensure!(counts.workloads > 0, "nothing to preview: the namespaces that usher covers hold no pods and no workloads");
     warn_of_doubts(&compared)?;
+    let forbids_doubts = compared.iter().flat_map(|workload| &workload.doubts).any(Finding::denies);
     let changes: Vec<_> = compared.into_iter().filter_map(|workload| workload.change).collect();
-    if !shared.live && inventory.has_cluster_info() && changes.iter().any(|change| change.pods.is_some()) {
+    note_expiring_exemptions(&new)?;
+    let is_snapshot = !shared.live && inventory.has_cluster_info();
+    if is_snapshot && (changes.iter().any(|change| change.pods.is_some()) || has_presets(&new, &namespaces)?) {
         print_note("a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live")?;
     }
     policy_changes::print(&changes, counts, arguments.output)?;
     Ok(match changes.iter().any(|change| change.after == Outcome::Deny && change.before != Outcome::Deny) {
         true => Exit::Refused,
         // The gaps have been named.
-        false if old.is_partial() => Exit::Trouble,
+        false if old.is_partial() || forbids_doubts => Exit::Trouble,
         false => Exit::Done,
     })
 }

@@ -56,7 +56,7 @@ fn flags(command: &Command) -> String {
         let choices: Vec<_> =
             argument.get_possible_values().iter().map(|choice| format!("`{}`", choice.get_name())).collect();
         if takes_value && !choices.is_empty() {
-            help += &format!(": {}", choices.join(", "));
+            help += &format!(" (one of {})", choices.join(", "));
         }
         help.extend(
             argument

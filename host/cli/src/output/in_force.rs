@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use usher_runtime::Level;
-use usher_runtime::audit::{ExemptionInForce, InForce, PodPresets, PresetEffect};
+use usher_runtime::audit::{ExemptionInForce, InForce, PodPresets, PresetEffect, RuleInForce};
 
 use super::{Format, json as json_output};
 use crate::terminal::{BOLD, Escaped, GOOD, MARGIN, Printer, WARNING};
@@ -16,7 +16,8 @@ pub(crate) fn level_name(level: Level) -> &'static str {
     }
 }
 
-pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, format: Format) -> Result<()> {
+/// The `strict` rules turn to deny when a Policy configures them.
+pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, strict: &[String], format: Format) -> Result<()> {
     let InForce { rules, classes, default_class, presets, exemptions, notes } = in_force;
     if format == Format::Json {
         let rules: Value = rules
@@ -54,13 +55,16 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, format: Forma
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     let mut rules: Vec<_> = rules.iter().collect();
     rules.sort_by_key(|rule| rule.policy.is_none());
-    let source =
-        |policy: &Option<String>| policy.as_ref().map_or("default".into(), |policy| format!("Policy {policy}"));
+    let source = |rule: &RuleInForce| match &rule.policy {
+        Some(policy) => format!("Policy {policy}"),
+        None if strict.contains(&rule.id) => "default; denies once you configure it".into(),
+        None => "default".into(),
+    };
     section(
         "Rules:",
         rules
             .iter()
-            .map(|rule| format!("{:width$}  {:6}  {}", rule.id, level_name(rule.level), source(&rule.policy)))
+            .map(|rule| format!("{:width$}  {:6}  {}", rule.id, level_name(rule.level), source(rule)))
             .collect(),
     );
     printer.finish()

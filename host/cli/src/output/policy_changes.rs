@@ -112,7 +112,7 @@ pub(crate) fn print(changes: &[Change], Counts { workloads, unchecked }: Counts,
                 (denied, "newly denied"),
                 (warned, "newly warned about"),
                 (admitted, "no longer denied"),
-                (cleared, "no longer warned about"),
+                (cleared, "no longer reported"),
                 (patched, "with a different patch"),
                 (count - denied - warned - admitted - cleared - patched, "with different findings"),
             ];

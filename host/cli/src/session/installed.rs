@@ -16,7 +16,9 @@ const NOT_INSTALLED: &str = "usher's webhook is not installed, so it does not en
 /// What keeps the webhook from doing what its rules say, in every namespace.
 fn restraint(installed: &Installed, is_off: bool) -> Option<&'static str> {
     match installed.mode {
-        _ if is_off => Some("usher's webhooks are not registered, so the cluster applies no preset and no Policy"),
+        _ if is_off => {
+            Some("usher's webhooks are not registered yet, so nothing is enforced; check that a usher pod is ready")
+        }
         Mode::ReportOnly => Some("usher runs with --report-only, so it denies nothing and applies no preset"),
         Mode::Audit => Some("usher runs with --audit, so it denies nothing"),
         Mode::Enforce => None,
@@ -31,7 +33,7 @@ impl Session {
         let registered = list(Registered::collection()).map(|found| found.first().map(Registered::read));
         if let Ok(Some(Registered { outside_url: Some(url), excluded_namespaces, .. })) = registered {
             self.excluded_namespaces = excluded_namespaces;
-            bail!("the webhook runs outside the cluster, at {url}");
+            bail!("the webhook runs outside the cluster, at {}", self.outside_url.insert(url));
         }
         let Some(installed) = list(Installed::collection())?.first().map(Installed::read) else {
             if registered?.is_none() {

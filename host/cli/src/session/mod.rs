@@ -64,6 +64,8 @@ pub(crate) struct Session {
     pub(crate) excluded_namespaces: Vec<String>,
     /// What keeps that usher from denying or patching.
     restraint: Option<&'static str>,
+    /// Where the webhook runs, if that is outside the cluster.
+    pub(crate) outside_url: Option<String>,
     /// The files of `--bundle`.
     bundle: Inputs,
     /// Those of `--bundle`, or of the bundle that usher is installed with.
@@ -174,6 +176,7 @@ impl Session {
             now: shared.now.clone(),
             excluded_namespaces: Vec::new(),
             restraint: None,
+            outside_url: None,
             bundle: Inputs::default(),
             bundled_classes: BundledClasses::default(),
             bundle_files_with_warnings: BTreeSet::new(),
@@ -190,6 +193,11 @@ impl Session {
     pub(crate) fn bundle_objects(&self) -> Vec<String> {
         let version = self.kubernetes_version.as_deref().map(version::as_bundle_object);
         self.bundle.objects().map(|object| object.json.clone()).chain(version).collect()
+    }
+
+    /// These go into the namespace of `-n`, which can differ from one command to the next.
+    pub(crate) fn bundled_presets_without_namespace(&self) -> impl Iterator<Item = Located<'_>> {
+        self.bundle.objects().filter(|object| object.kind == "PodPreset" && object.namespace.is_none())
     }
 
     pub(crate) fn bundles_a_namespace(&self) -> bool {

@@ -23,7 +23,7 @@ pub(crate) struct RegistrationFlags {
     #[arg(long, value_name = "SECONDS", requires = "register", conflicts_with = "tls_cert")]
     #[arg(value_parser = clap::value_parser!(u64).range(10..=3650 * DAY))]
     certificate_lifetime: Option<u64>,
-    /// The failurePolicy of all webhooks [default: `fail`, or `ignore` if the webhook only warns]
+    /// What the API server does while usher is down. The default for pods and workloads is `fail`
     #[arg(long, value_name = "POLICY", ignore_case = true, requires = "register")]
     failure_policy: Option<OnFailure>,
 }

@@ -15,8 +15,8 @@ pub(crate) static UNCHECKED: Rule = Rule {
     id: "unchecked",
     authority: Authority::Added(Level::Warn),
     summary: "A rule needs an object that usher was not given.",
-    explanation: "Pass the missing objects with --cluster, or use --live. If your files list every object in the \
-        cluster, pass --complete. This rule is only for the command line. The webhook reads missing objects from the \
+    explanation: "Pass the missing objects with --cluster, or use --live. For a chart or an overlay, check its \
+        rendered output. This rule is only for the command line. The webhook reads missing objects from the \
         cluster.",
 };
 
@@ -24,9 +24,9 @@ pub(crate) static EXPIRING: Rule = Rule {
     id: "exemption-expiring",
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
-    explanation: "Fix the object before the exemption ends, or extend the exemption. This rule only ever warns, but \
-        --deny-warnings fails on it. Under Kubewarden usher has no clock, so it ignores exemptions that have \
-        `expires`.",
+    explanation: "Fix the object before the exemption ends, or extend the exemption. Setting this rule to deny has no \
+        effect; to fail CI on it, use --deny-warnings. Under Kubewarden usher has no clock, so it ignores exemptions \
+        that have `expires`.",
 };
 
 /// More would only bury the first, and no response should outgrow its request.
@@ -94,7 +94,9 @@ fn add_remark(review: &Review<'_>, violation: &Violation, level: Level, remark: 
 
     let (exemption, state, help) = match remark {
         Remark::NoLabels(why) => return review.unchecked_namespace(&UNCHECKED, path, why),
-        Remark::EndsSoon(exemption) if level == Level::Ignore => (exemption, "expires at", &*violation.help),
+        Remark::EndsSoon(exemption) if level == Level::Ignore => {
+            (exemption, "expires at", "fix the object before then, or extend the exemption")
+        }
         Remark::Expired(exemption) if level != Level::Ignore => {
             (exemption, "expired at", "correct the object, or have the exemption extended")
         }

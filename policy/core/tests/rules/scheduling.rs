@@ -155,7 +155,7 @@ fn a_node_selector_that_no_node_meets_is_traced_to_its_preset_or_shown_beside_th
     let pool = preset("pool", json!({"pod": selecting(json!({"disk": "nvme"}))}));
     let (suggestions, notes) = advice_under_preset(&[pool], pod(selecting(json!({"disk": "nvme"}))));
     assert_eq!(suggestions, [""; 0]);
-    assert!(notes.ends_with(r#"from its nodeSelector; the pod gets PodPreset "pool""#), "{notes}");
+    assert!(notes.ends_with(r#"from its nodeSelector: a preset sets it. Check PodPreset "pool""#), "{notes}");
 
     let notes = |labels| advice_under_preset(&[], pod(selecting(labels))).1;
     assert_eq!(

@@ -53,7 +53,7 @@ impl Report<'_> {
                 let now = if *running > 0 { format!(", in addition to the {running} running") } else { String::new() };
                 (style(*more > 0), format!("{at_least}{more} more fit{now}"))
             }
-            ([only], _) => (style(others.is_empty()), self.verdict(only)),
+            ([only], _) => (style(others.is_empty() && only.diagnosis.is_none()), self.verdict(only)),
             _ => (style(others.is_empty()), format!("{} of {} fit", fitting.len(), pods.len())),
         };
         self.printer.line(format_args!("{BOLD}{}{BOLD:#}: {style}{}{style:#}", Escaped(title), Escaped(headline)));
@@ -70,7 +70,7 @@ impl Report<'_> {
     fn replicas(&mut self, fitting: &[&PodForecast], others: &[&PodForecast]) {
         for pod in fitting.iter().take(MAX_SHOWN) {
             let assumed = pod.assumed.map(|node| self.answer.node(node)).unwrap_or_default();
-            self.say(format_args!("  {} {}; counted on node {assumed}", pod.name, self.verdict(pod)));
+            self.say(format_args!("  {}: {}; counted on node {assumed}", pod.name, self.verdict(pod)));
         }
         if fitting.len() > MAX_SHOWN {
             self.say(format_args!("  and {} more", fitting.len() - MAX_SHOWN));
@@ -85,7 +85,7 @@ impl Report<'_> {
         };
         let groups: Vec<_> = others.chunk_by(alike).filter_map(<[_]>::split_first).collect();
         for (pod, same) in groups.iter().take(MAX_SHOWN) {
-            self.say(format_args!("  {} {}", pod.name, self.verdict(pod)));
+            self.say(format_args!("  {}: {}", pod.name, self.verdict(pod)));
             self.details(pod, "    ");
             if !same.is_empty() {
                 self.say(format_args!("  the same holds for {}", counted(same.len(), "more pod")));
@@ -105,11 +105,11 @@ impl Report<'_> {
         let misfit = if pod.preemption.is_some() { "fits only by preemption" } else { "fits on no node" };
         match (&pod.refusal, causes.first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
-            _ if pod.feasible_count > 0 => {
-                // Something other than the nodes can hold it, such as a scheduling gate.
-                let but = pod.diagnosis.as_ref().map(|diagnosis| format!(", but {diagnosis}")).unwrap_or_default();
-                format!("fits on {} of {tried}{but}", pod.feasible_count)
-            }
+            _ if pod.feasible_count > 0 => match &pod.diagnosis {
+                // Something other than the nodes holds it, such as a scheduling gate.
+                Some(diagnosis) => format!("{diagnosis}. Otherwise it fits on {} of {tried}", pod.feasible_count),
+                None => format!("fits on {} of {tried}", pod.feasible_count),
+            },
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 let everywhere = causes.iter().filter(|other| other.nodes.len() == cause.nodes.len());
                 format!("{misfit}: {}", listed(everywhere.map(|cause| cause.text), 3))

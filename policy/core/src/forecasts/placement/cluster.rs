@@ -93,7 +93,8 @@ impl Cluster {
     pub(crate) fn new(objects: &Objects) -> Result<Self, Failure> {
         let count = objects.of_kind("", "Node").count();
         if count == 0 {
-            let message = "usher found no Node objects; it needs a cluster with nodes, from --live or --cluster";
+            let message =
+                "usher found no Node objects; either the cluster has none, or you gave no --live or --cluster";
             return Err(Failure::new(FailureCode::InvalidCluster, message));
         }
         let mut cluster = Self { budgets: Budgets::new(objects), quotas: Quotas::new(objects), ..Self::default() };

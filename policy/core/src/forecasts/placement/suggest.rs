@@ -187,10 +187,7 @@ fn undone_by_preset<'a>(
     let presets = Some(scheduler.admission.presets_of(admitted.top, namespace)).filter(|names| !names.is_empty())?;
     let undone =
         remedies.iter().find(|remedy| remedy.removes_anything(&Editor::new(scheduler.facts.arena), admitted))?;
-    Some(Setback::Admission(format!(
-        "a preset sets that field again if you {undone}; the pod gets {}",
-        listed(presets, 5)
-    )))
+    Some(Setback::Admission(format!("you cannot {undone}: a preset sets it. Check {}", listed(presets, 5))))
 }
 
 impl<'a> Scheduler<'a> {

@@ -14,7 +14,7 @@ static STALE: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A running pod was created before a preset changed, or before it selected the pod.",
     explanation: "Presets apply only when a pod is created. Restart the workload to give its pods today's presets. \
-        usher reports this when it checks a whole cluster. This rule only ever warns.",
+        usher reports this when it checks a whole cluster. Setting this rule to deny has no effect.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&STALE], run: Run::Pod(check) };

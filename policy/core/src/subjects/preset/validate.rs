@@ -25,9 +25,9 @@ static INVALID: Rule = Rule {
     authority: Authority::Fixed,
     summary: "A PodPreset, ClusterPodPreset or PodDefault is not valid.",
     explanation: "A preset must add something, and all that it adds must be valid in a pod. Its volumeMounts may \
-        mount only its own volumes. If it uses pod, container, containerSelector or onConflict, an unknown field is \
-        an error. Its name becomes part of an annotation key, so it may have at most 53 characters, or 63 for a \
-        ClusterPodPreset. An invalid preset is not loaded.",
+        mount only its own volumes. Its name may have at most 53 characters, or 63 for a ClusterPodPreset. Unknown \
+        fields are errors. The exception is a PodPreset with only Kubernetes' original fields: there usher ignores \
+        unknown fields, and warns about likely typos. usher does not load an invalid preset.",
 };
 
 pub(crate) static STEP: Step = Step { rules: &[&INVALID, &self_conflict::SELF_CONFLICT], run: Run::Object(review) };
@@ -153,13 +153,25 @@ fn check_fields(json: Json<'_>, kind: PresetKind, report: RuleReport<'_>) {
                     report.add(member.path(), format!("unknown field {key:?}"), help);
                 } else if place.is_some() {
                     report.report.add(&MISSPELT, member.path(), format!("{key} has no effect here"), help);
-                } else if nearest(key, ["selector"]).is_some() && !spec.get("selector").is_set() {
+                } else if is_meant_as_selector(key) && !spec.get("selector").is_set() {
                     let message = "the preset has no selector, so it applies to every pod of its namespace";
-                    report.report.add(&MISSPELT, spec.path_to("selector"), message, format!("rename {key:?}"));
+                    report.report.add(
+                        &MISSPELT,
+                        spec.path_to("selector"),
+                        message,
+                        format!("rename {key:?} to selector"),
+                    );
+                } else if key.ends_with("Selector") && nearest(key, ["selector"]).is_none() {
+                    // The preset is wider than it looks. The schema reports a near miss of `selector`.
+                    report.report.add(&MISSPELT, member.path(), format!("a PodPreset has no field {key:?}"), help);
                 }
             }
         }
     }
+}
+
+fn is_meant_as_selector(key: &str) -> bool {
+    nearest(key, ["selector", "podSelector", "labelSelector", "matchLabels"]).is_some()
 }
 
 fn check_on_conflict(value: Json<'_>, report: RuleReport<'_>) {

@@ -45,6 +45,28 @@ fn an_old_file_with_a_misspelt_selector_says_that_it_selects_every_pod() {
 }
 
 #[test]
+fn an_old_file_with_another_kinds_selector_draws_a_warning() {
+    let warnings = |more: Value| {
+        let spec = merged(json!({"env": [{"name": "A"}]}), more);
+        let file = object("settings.k8s.io/v1alpha1", "PodPreset", "p", json!({"spec": spec}));
+        let verdict = Usher::new(&[]).check(&file);
+        assert!(verdict.allowed);
+        verdict.findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>()
+    };
+    for key in ["podSelector", "labelSelector", "matchLabels"] {
+        assert_eq!(
+            warnings(json!({key: {}})),
+            ["the preset has no selector, so it applies to every pod of its namespace"]
+        );
+    }
+    assert_eq!(
+        warnings(json!({"selector": {}, "namespaceSelector": {}})),
+        [r#"a PodPreset has no field "namespaceSelector""#]
+    );
+    assert_eq!(warnings(json!({"selector": {}, "Selector": {}})).len(), 1);
+}
+
+#[test]
 fn a_preset_that_conflicts_with_itself_has_a_finding_of_its_own() {
     let mounts = json!([{"name": "v", "mountPath": "/a"}, {"name": "v", "mountPath": "/b"}]);
     let table = [
