@@ -143,7 +143,7 @@ fn init_leaves_out_what_is_excluded() {
 fn a_suite_deeper_in_tests_finds_its_bundle_and_update_spares_its_input() {
     let scratch = with_cases("{name: a, object: pod.yaml, expect: {allowed: true, object: pod.yaml}}");
     scratch.sh("cd policy/tests && mkdir deeper && mv *.yaml deeper").exits(0);
-    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ").says("a new file name");
+    scratch.sh("usher test policy --update").exits(1).says("+    - name: TZ").says("a separate file");
     assert!(!scratch.read("policy/tests/deeper/pod.yaml").contains("TZ"));
 }
 
@@ -171,7 +171,7 @@ fn init_names_each_manifest_whose_classes_it_cannot_see() {
 #[test]
 fn the_rules_of_a_namespace_show_which_would_deny_once_configured() {
     let listed = Scratch::new().sh("usher explain -n shop").exits(0).stdout;
-    let would_deny = |id: &str| listed.lines().find(|line| line.contains(id)).unwrap().contains("denies once");
+    let would_deny = |id: &str| listed.lines().find(|line| line.contains(id)).unwrap().contains("becomes deny");
     assert!(would_deny("delete-protected") && !would_deny("preset-conflict"), "{listed}");
 }
 
@@ -318,12 +318,15 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
 }
 
 #[test]
-fn an_audit_of_a_snapshot_says_that_it_has_no_bundle() {
+fn an_audit_of_a_snapshot_says_what_it_lacks() {
     let scratch = Scratch::new();
     let info = object("usher.dev/v1alpha1", "ClusterInfo", "cluster", json!({}));
     scratch.write("preset.yaml", PRESET).write_list("snapshot.json", &[info, pod(json!({}))]);
     scratch.sh("usher check --cluster snapshot.json").exits(0).says("pass your bundle with --bundle");
-    assert_eq!(scratch.sh("usher check --cluster snapshot.json -b preset.yaml").exits(0).stderr, "");
+    let with_preset = scratch.sh("usher check --cluster snapshot.json -b preset.yaml").exits(0);
+    assert!(!with_preset.says("this check skips env variables").stderr.contains("pass your bundle"));
+    scratch.write_list("policy.json", &[policy(json!({}))]);
+    assert_eq!(scratch.sh("usher check --cluster snapshot.json -b policy.json").exits(0).stderr, "");
 }
 
 #[test]

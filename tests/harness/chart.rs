@@ -210,9 +210,9 @@ fn the_chart_gets_a_whole_folder_as_one_checked_file() {
 
     scratch.write("policy/policy.yml", policy(json!({"prority": {}})).to_string());
     assert_eq!(scratch.sh("usher manifests -b policy --bundle-only").exits(2).says("prority").stdout, "");
-    scratch.sh("usher manifests").exits(0).says("stop enforcing any bundle").says("pass it with --image");
+    scratch.sh("usher manifests").exits(0).says("you gave no --bundle").says("pass it with --image");
     assert!(!scratch.sh("usher manifests --image example.com/usher:7").exits(0).stderr.contains("--image"));
-    assert!(!scratch.sh("usher manifests -b bundle.json").exits(0).stderr.contains("stop enforcing"));
+    assert!(!scratch.sh("usher manifests -b bundle.json").exits(0).stderr.contains("no --bundle"));
     scratch.sh("usher manifests --bundle-only").exits(2).says("needs a bundle");
 }
 

@@ -80,7 +80,7 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
         .says("the webhook runs outside the cluster, at https://127.0.0.1:")
         .says("usher has not checked that it is up");
     let gate = "usher check --live -n shop $REPOSITORY/bundles/examples/worker.yaml";
-    plane.sh(gate).exits(0);
+    plane.sh(gate).exits(0).says("0 denied, 1 warning");
     plane.sh(&format!("{gate} --deny-warnings")).exits(1).says("the webhook's bundle was not read");
     let strict = policy(json!({"priority": {"namespaces": [{"names": ["shop"], "allowed": ["none"]}]}}));
     plane.scratch.write_list("strict.json", &[strict, class("high", 9)]);

@@ -1,5 +1,7 @@
 //! `usher check`.
 
+mod left_out;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -7,12 +9,11 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::exit::Exit;
-use crate::input::{self, ExcludeFlag, Inputs, Located, Problem, Purpose, Source};
+use crate::input::{self, ExcludeFlag, Problem, Purpose, Source};
 use crate::output::reports::{ReportApi, Results};
 use crate::output::text::{self, Brevity};
 use crate::output::{ObjectFormat, Weighed, ci, json};
 use crate::session::judge::{Keep, Strictness, judge};
-use crate::session::unread::is_cluster_info;
 use crate::session::{Session, SharedFlags, WithSnapshot};
 use crate::terminal::Printer;
 
@@ -47,7 +48,7 @@ enum Format {
     Github,
     /// Reports of openreports.io/v1alpha1, as YAML
     Openreports,
-    /// The same of the older wgpolicyk8s.io/v1alpha2
+    /// Reports of the older wgpolicyk8s.io/v1alpha2, as YAML
     Wgpolicy,
 }
 
@@ -75,14 +76,11 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let denied = judgement.objects.iter().filter(|judged| !judged.verdict.allowed);
     let notes: BTreeSet<_> = denied.filter_map(|judged| session.why_unenforced(&judged.verdict.namespace)).collect();
     judgement.problems.extend(notes.iter().map(|note| Problem::note(Source::LiveCluster, note)));
-    if shared.bundle.is_empty() {
-        let note = if is_audit {
-            why_audit_has_no_bundle(&session, &inputs, shared)
-        } else {
-            unenforced_policy(&session, &inputs, shared)?
-        };
-        judgement.problems.extend(note);
-    }
+    let left_out = match is_audit {
+        true => left_out::of_cluster(&session, &inputs, &judgement, shared)?,
+        false => Vec::from_iter(left_out::unenforced_policy(&session, &inputs, shared)?),
+    };
+    judgement.problems.extend(left_out);
     if !arguments.skip_non_manifests {
         judgement.require_objects(&arguments.paths);
     }
@@ -113,25 +111,4 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
         }
     }
     Ok(judgement.exit())
-}
-
-fn why_audit_has_no_bundle(session: &Session, cluster: &Inputs, shared: &SharedFlags) -> Option<Problem> {
-    let cause = match shared.live {
-        true => session.is_uninstalled().then_some("usher is not installed"),
-        false => {
-            cluster.objects().any(|object| is_cluster_info(&object)).then_some("a snapshot does not include the bundle")
-        }
-    };
-    Some(Problem::note(Source::LiveCluster, format!("{}; pass your bundle with --bundle", cause?)))
-}
-
-/// A Policy beside other manifests usually means a forgotten `--bundle`. A bundle alone is only being validated.
-fn unenforced_policy(session: &Session, manifests: &Inputs, shared: &SharedFlags) -> Result<Option<Problem>> {
-    let is_policy = |object: &Located<'_>| object.kind == "Policy" && object.api_version.starts_with("usher.dev/");
-    let Some(policy) = manifests.objects().find(is_policy).filter(|_| !shared.live) else { return Ok(None) };
-    let bundled = session.runtime.manifest_kinds()?;
-    let is_subject = |object: Located<'_>| !is_policy(&object) && bundled.iter().all(|kind| kind.kind != object.kind);
-    let note =
-        || Problem::note(&policy.input.name, "this Policy is not enforced; to enforce it, pass it with --bundle");
-    Ok(manifests.objects().any(is_subject).then(note))
 }

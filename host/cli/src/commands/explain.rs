@@ -104,7 +104,7 @@ fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFla
         },
     ));
     if session.lacks_installed_bundle {
-        in_force.notes.push("this answer leaves out the webhook's bundle, so it may be wrong".into());
+        in_force.notes.push("the rules below do not include your bundle; pass it with -b".into());
     }
     let strict: Vec<_> =
         session.runtime.rules()?.into_iter().filter(denies_once_configured).map(|rule| rule.id).collect();

@@ -37,7 +37,7 @@ pub(crate) struct Arguments {
     /// A namespace to leave out, in addition to kube-system and usher's own (repeatable)
     #[arg(long, value_name = "NAME", value_parser = namespace_name)]
     excluded_namespace: Vec<String>,
-    /// What the API server does while usher is down. The default for pods and workloads is `fail`
+    /// Refuse or admit requests while usher is down [default for pods: `fail`]
     #[arg(long, value_name = "POLICY", ignore_case = true)]
     failure_policy: Option<OnFailure>,
     /// Patch pods, but warn instead of denying
@@ -123,7 +123,7 @@ pub(crate) fn run(arguments: Arguments, shared: &SharedFlags) -> Result<Exit> {
         printer.headline(
             MARGIN,
             "note",
-            "without --bundle, usher will stop enforcing any bundle that is installed now",
+            "you gave no --bundle. If a bundle is installed, these manifests remove it from usher",
         );
     }
     if installation.url.is_none() && installation.image == DEFAULT_IMAGE {

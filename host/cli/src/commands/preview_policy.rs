@@ -48,15 +48,6 @@ fn warn_of_doubts(compared: &[Compared]) -> Result<()> {
     printer.finish()
 }
 
-fn has_presets(session: &Session, namespaces: &BTreeSet<String>) -> Result<bool> {
-    for namespace in namespaces {
-        if !session.runtime.in_force(namespace, session.is_complete())?.presets.is_empty() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
 /// Such an exemption hides a denial that comes later.
 fn note_expiring_exemptions(session: &Session) -> Result<()> {
     let exemptions = session.runtime.in_force("", session.is_complete())?.exemptions;
@@ -116,7 +107,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let changes: Vec<_> = compared.into_iter().filter_map(|workload| workload.change).collect();
     note_expiring_exemptions(&new)?;
     let is_snapshot = !shared.live && inventory.has_cluster_info();
-    if is_snapshot && (changes.iter().any(|change| change.pods.is_some()) || has_presets(&new, &namespaces)?) {
+    if is_snapshot && (changes.iter().any(|change| change.pods.is_some()) || new.has_presets_in(&namespaces)?) {
         print_note("a snapshot lacks the pods' own env variables, so conflicts with them are missed; use --live")?;
     }
     policy_changes::print(&changes, counts, arguments.output)?;

@@ -57,7 +57,7 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, strict: &[Str
     rules.sort_by_key(|rule| rule.policy.is_none());
     let source = |rule: &RuleInForce| match &rule.policy {
         Some(policy) => format!("Policy {policy}"),
-        None if strict.contains(&rule.id) => "default; denies once you configure it".into(),
+        None if strict.contains(&rule.id) => "not configured; the level becomes deny when you configure it".into(),
         None => "default".into(),
     };
     section(

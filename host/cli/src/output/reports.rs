@@ -99,8 +99,10 @@ fn entry(
     result: &str,
     summary: Option<&String>,
 ) -> Value {
-    let message =
-        summary.map_or_else(|| finding.advice(), |summary| format!("{summary} Run `usher check` for the details."));
+    let message = summary.map_or_else(
+        || finding.advice(),
+        |summary| format!("{summary} For details, pipe the object's YAML into `usher check --live -`."),
+    );
     let mut resource = json!({"apiVersion": api_version, "kind": kind, "name": name});
     if !namespace.is_empty() {
         resource["namespace"] = namespace.as_str().into();

@@ -89,15 +89,15 @@ pub(crate) fn judge<'i>(
     // A bundle that is checked as well has had its findings.
     let is_checked = |problem: &Problem| inputs.files.iter().any(|input| input.name == problem.file);
     judgement.problems.extend(session.review_bundle()?.into_iter().filter(|problem| !is_checked(problem)));
+    if session.lacks_installed_bundle {
+        judgement.problems.push(Problem::warning(Source::LiveCluster, None, "the webhook's bundle was not read"));
+    }
     if strictness.deny_warnings {
         let warned = session.bundle_files_with_warnings.iter();
         let warned = warned.map(|file| Problem::warning(file, None, "this file of the bundle drew a warning"));
         judgement.problems.extend(warned.filter(|problem| !is_checked(problem)));
         if session.has_gaps {
             judgement.problems.push(Problem::warning(Source::LiveCluster, None, "some kinds could not be read"));
-        }
-        if session.lacks_installed_bundle {
-            judgement.problems.push(Problem::warning(Source::LiveCluster, None, "the webhook's bundle was not read"));
         }
         judgement.problems.iter_mut().for_each(Problem::deny_if_warning);
     }

@@ -239,6 +239,15 @@ impl Session {
         Ok(warnings)
     }
 
+    pub(crate) fn has_presets_in<'n>(&self, namespaces: impl IntoIterator<Item = &'n String>) -> Result<bool> {
+        for namespace in namespaces {
+            if !self.runtime.in_force(namespace, self.is_complete())?.presets.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(crate) fn is_complete(&self) -> bool {
         self.options.knowledge == Knowledge::Complete
     }

@@ -10,7 +10,7 @@ use usher_webhook::{CertificateSource, SelfRegistration};
 const DAY: u64 = 24 * 3600;
 
 #[derive(Args)]
-#[command(next_help_heading = "Keeping the registration")]
+#[command(next_help_heading = "Managing the webhook configurations")]
 pub(crate) struct RegistrationFlags {
     /// Manage the webhook configurations, for a server behind the Service `usher` in this namespace. Without
     /// --tls-cert, also make and renew the certificate
@@ -23,7 +23,7 @@ pub(crate) struct RegistrationFlags {
     #[arg(long, value_name = "SECONDS", requires = "register", conflicts_with = "tls_cert")]
     #[arg(value_parser = clap::value_parser!(u64).range(10..=3650 * DAY))]
     certificate_lifetime: Option<u64>,
-    /// What the API server does while usher is down. The default for pods and workloads is `fail`
+    /// Refuse or admit requests while usher is down [default for pods: `fail`]
     #[arg(long, value_name = "POLICY", ignore_case = true, requires = "register")]
     failure_policy: Option<OnFailure>,
 }

@@ -137,7 +137,7 @@ impl Runner<'_> {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
             if self.update && matches!(mismatches[..], [Mismatch::Object { .. }]) {
-                mismatches.push(Mismatch::Plain("to use --update, set expect.object to a new file name".into()));
+                mismatches.push(Mismatch::Plain("not updated: expect.object must name a separate file".into()));
             }
         }
         Ok(CaseResult { mismatches, notes: verdict.notes })

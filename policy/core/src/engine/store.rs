@@ -235,7 +235,7 @@ fn check_identity(origin: Origin, role: Role, json: Json<'_>, report: &Report) {
             report.add(&BUNDLE_INVALID, path("kind"), message, format!("did you mean {version} {kind}?"))
         }
         None => {
-            let help = "move it out of the bundle; if it exists in the cluster, pass it with --cluster";
+            let help = "move it out of the bundle, or into the bundle's `tests` folder";
             report.push(Violation::new(&BUNDLE_INVALID, path("kind"), message, help).advisory());
         }
     }
