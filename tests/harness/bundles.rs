@@ -171,8 +171,9 @@ fn init_names_each_manifest_whose_classes_it_cannot_see() {
 #[test]
 fn the_rules_of_a_namespace_show_which_would_deny_once_configured() {
     let listed = Scratch::new().sh("usher explain -n shop").exits(0).stdout;
-    let would_deny = |id: &str| listed.lines().find(|line| line.contains(id)).unwrap().contains("becomes deny");
-    assert!(would_deny("delete-protected") && !would_deny("preset-conflict"), "{listed}");
+    let line_of = |id: &str| listed.lines().find(|line| line.contains(id)).unwrap();
+    assert!(line_of("delete-protected").ends_with("denies as soon as a Policy sets `protect`"), "{listed}");
+    assert!(line_of("preset-conflict").ends_with("default"), "{listed}");
 }
 
 #[test]
@@ -192,7 +193,7 @@ fn init_asks_for_the_output_of_an_overlay() {
     let scratch = Scratch::new();
     scratch.write_list("prod/web.json", &[deployment(&pod(json!({})))]);
     scratch.write("prod/kustomization.yaml", "resources: [web.json, ../base]");
-    scratch.sh("usher init prod").exits(0).says("prod/kustomization.yaml: usher does not build this");
+    scratch.sh("usher init prod").exits(0).says("prod/kustomization.yaml: usher does not run Helm or kustomize");
 }
 
 #[test]
@@ -315,6 +316,8 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     let preview = |now: &str| scratch.sh(&format!("usher preview-policy new.json --cluster cluster.json --now {now}"));
     preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
     assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
+    scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
+    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, priority-not-allowed (resolved)");
 }
 
 #[test]

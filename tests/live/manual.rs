@@ -187,6 +187,11 @@ fn live_commands_follow_the_installation(plane: &ControlPlane) {
     explain("usher-system").says(r#"the webhook excludes namespace "usher-system""#);
     // No usher pod has run yet.
     explain("shop").says("usher's webhooks are not registered");
+    plane
+        .sh("kubectl get validatingwebhookconfiguration usher -o json > off.json && kubectl delete -f off.json")
+        .exits(0);
+    explain("shop").says("run your install command again");
+    plane.sh("kubectl create -f off.json").exits(0);
     let webhooks = json!({"webhooks": [{
         "name": "pods.validate.usher.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
         "clientConfig": {"service": {"namespace": "usher-system", "name": "usher"}},

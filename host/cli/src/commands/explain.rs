@@ -106,9 +106,9 @@ fn explain_namespace(namespace: &str, format: output::Format, shared: &SharedFla
     if session.lacks_installed_bundle {
         in_force.notes.push("the rules below do not include your bundle; pass it with -b".into());
     }
-    let strict: Vec<_> =
-        session.runtime.rules()?.into_iter().filter(denies_once_configured).map(|rule| rule.id).collect();
-    in_force::print_namespace(namespace, &in_force, &strict, format).map(|()| Exit::Done)
+    let rules = session.runtime.rules()?;
+    let conditions = rules.iter().filter_map(|rule| Some((&*rule.id, when_it_denies(rule)?))).collect();
+    in_force::print_namespace(namespace, &in_force, &conditions, format).map(|()| Exit::Done)
 }
 
 fn explain_presets(path: &std::path::Path, format: output::Format, shared: &SharedFlags) -> Result<Exit> {
@@ -129,9 +129,9 @@ fn explain_presets(path: &std::path::Path, format: output::Format, shared: &Shar
     in_force::print_presets(&pods, format).map(|()| Exit::Done)
 }
 
-/// Its explanation then names the field of a Policy that makes it deny.
-fn denies_once_configured(rule: &RuleInfo) -> bool {
-    rule.explanation.starts_with("This rule denies")
+/// Such as "as soon as a Policy sets `protect`". The explanation of a rule that a field turns on starts with it.
+fn when_it_denies(rule: &RuleInfo) -> Option<&str> {
+    Some(rule.explanation.strip_prefix("This rule denies ")?.split_once(". ")?.0)
 }
 
 fn enforcement(rule: &RuleInfo) -> String {
@@ -140,7 +140,7 @@ fn enforcement(rule: &RuleInfo) -> String {
             "Kubernetes' own rule, so no Policy can change its level. In a cluster the API server enforces it.".into()
         }
         (false, false) => "No Policy can change its level.".into(),
-        (false, true) if denies_once_configured(rule) => {
+        (false, true) if when_it_denies(rule).is_some() => {
             "This is usher's own rule. To choose its level, set it under `rules` in a Policy.".into()
         }
         (false, true) => format!(

@@ -37,8 +37,8 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let (session, mut inventory) = Session::with_inventory(shared, requirements::Purpose::Audit)?;
     let mut manifests = input::read_except(&arguments.paths, Purpose::Manifests, &arguments.exclude.compile()?);
     for unread in manifests.problems.iter_mut().filter(|problem| matches!(problem.topic, Topic::Unread { .. })) {
-        unread.message = "usher does not build this, so the Policy may lack its classes; build it yourself, and give \
-            the output to `usher init`"
+        unread.message = "usher does not run Helm or kustomize, so it cannot see the classes used here; render the \
+            manifests, and pass them to `usher init`"
             .into();
     }
     diagnostics::print(&manifests.problems)?;

@@ -1,5 +1,7 @@
 //! What a namespace gets, and what the presets do to a pod.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 use usher_runtime::Level;
@@ -17,7 +19,13 @@ pub(crate) fn level_name(level: Level) -> &'static str {
 }
 
 /// The `strict` rules turn to deny when a Policy configures them.
-pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, strict: &[String], format: Format) -> Result<()> {
+/// `conditions` says, by rule id, which field of a Policy makes the rule deny.
+pub(crate) fn print_namespace(
+    namespace: &str,
+    in_force: &InForce,
+    conditions: &BTreeMap<&str, &str>,
+    format: Format,
+) -> Result<()> {
     let InForce { rules, classes, default_class, presets, exemptions, notes } = in_force;
     if format == Format::Json {
         let rules: Value = rules
@@ -55,10 +63,10 @@ pub(crate) fn print_namespace(namespace: &str, in_force: &InForce, strict: &[Str
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     let mut rules: Vec<_> = rules.iter().collect();
     rules.sort_by_key(|rule| rule.policy.is_none());
-    let source = |rule: &RuleInForce| match &rule.policy {
-        Some(policy) => format!("Policy {policy}"),
-        None if strict.contains(&rule.id) => "not configured; the level becomes deny when you configure it".into(),
-        None => "default".into(),
+    let source = |rule: &RuleInForce| match (&rule.policy, conditions.get(&*rule.id)) {
+        (Some(policy), _) => format!("Policy {policy}"),
+        (None, Some(condition)) => format!("default; denies {condition}"),
+        (None, None) => "default".into(),
     };
     section(
         "Rules:",

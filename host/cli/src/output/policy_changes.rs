@@ -77,6 +77,13 @@ impl Change {
         }
     }
 
+    /// Beside a rule that is reported, one that has gone needs a mark.
+    fn marked_rules(&self) -> impl Iterator<Item = String> {
+        let is_unmarked =
+            |rule: &String| self.findings.is_empty() || self.findings.iter().any(|found| found.rule == *rule);
+        self.rules.iter().map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("{rule} (resolved)") })
+    }
+
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.
     fn diff(&self) -> Result<Option<String>> {
         let Some(pods) = &self.pods else { return Ok(None) };
@@ -180,7 +187,8 @@ fn text(changes: &[&Change], summary: &str) -> Result<()> {
     let mut printer = Printer::stdout();
     for change in changes {
         let style = [ERROR, WARNING, GOOD][change.after as usize];
-        let what = if change.rules.is_empty() { String::new() } else { format!(": {}", listed(&change.rules, 8)) };
+        let what =
+            if change.rules.is_empty() { String::new() } else { format!(": {}", listed(change.marked_rules(), 8)) };
         printer.line(format_args!(
             "{style}{:13}{style:#}  {}{}",
             change.verdicts(),
@@ -220,9 +228,7 @@ fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
     }
     for change in changes.iter().take(MAX_ROWS) {
         let reasons = change
-            .rules
-            .iter()
-            .cloned()
+            .marked_rules()
             .chain(change.findings.first().map(|found| found.message.clone()))
             .map(|text| markdown_text(&text));
         let why: Vec<_> = reasons.chain(change.pods.iter().map(|_| PATCH_CHANGES.into())).collect();

@@ -38,7 +38,7 @@ pub(crate) struct SharedFlags {
     /// Use this WebAssembly module instead of the built-in one
     #[arg(long, value_name = "FILE", global = true)]
     pub(crate) module: Option<PathBuf>,
-    /// Say why each preset did or did not match, and show what was exempted
+    /// Show more detail, such as exempted findings and why each preset did or did not match
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
 }

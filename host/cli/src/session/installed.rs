@@ -14,14 +14,17 @@ use crate::terminal::{Printer, WARNING};
 const NOT_INSTALLED: &str = "usher's webhook is not installed, so it does not enforce these rules";
 
 /// What keeps the webhook from doing what its rules say, in every namespace.
-fn restraint(installed: &Installed, is_off: bool) -> Option<&'static str> {
-    match installed.mode {
-        _ if is_off => {
+fn restraint<E>(installed: &Installed, registered: &Result<Option<Registered>, E>) -> Option<&'static str> {
+    match (registered, installed.mode) {
+        (Ok(None), _) => {
+            Some("usher's webhook configuration is missing, so nothing is enforced; run your install command again")
+        }
+        (Ok(Some(Registered { is_on: false, .. })), _) => {
             Some("usher's webhooks are not registered yet, so nothing is enforced; check that a usher pod is ready")
         }
-        Mode::ReportOnly => Some("usher runs with --report-only, so it denies nothing and applies no preset"),
-        Mode::Audit => Some("usher runs with --audit, so it denies nothing"),
-        Mode::Enforce => None,
+        (_, Mode::ReportOnly) => Some("usher runs with --report-only, so it denies nothing and applies no preset"),
+        (_, Mode::Audit) => Some("usher runs with --audit, so it denies nothing"),
+        (_, Mode::Enforce) => None,
     }
 }
 
@@ -42,7 +45,7 @@ impl Session {
             return Ok(None);
         };
         self.excluded_namespaces.clone_from(&installed.excluded_namespaces);
-        self.restraint = restraint(&installed, matches!(registered, Ok(None | Some(Registered { is_on: false, .. }))));
+        self.restraint = restraint(&installed, &registered);
         Ok(Some(installed))
     }
 

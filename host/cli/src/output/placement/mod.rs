@@ -107,7 +107,7 @@ impl Report<'_> {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
             _ if pod.feasible_count > 0 => match &pod.diagnosis {
                 // Something other than the nodes holds it, such as a scheduling gate.
-                Some(diagnosis) => format!("{diagnosis}. Otherwise it fits on {} of {tried}", pod.feasible_count),
+                Some(diagnosis) => format!("fits on {} of {tried}, but {diagnosis}", pod.feasible_count),
                 None => format!("fits on {} of {tried}", pod.feasible_count),
             },
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {

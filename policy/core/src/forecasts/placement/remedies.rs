@@ -180,8 +180,9 @@ impl fmt::Display for Remedy {
         match self {
             Self::RemoveGates => write!(formatter, "remove its scheduling gates"),
             Self::AskForLess { resource, by, to, .. } => {
-                let [from, to] = in_one_unit(resource, [to + by, *to]);
-                write!(formatter, "lower its {resource} request from {from} to {to}")
+                // The total includes sidecars that presets add, so only the difference carries over to a manifest.
+                let [by, to] = in_one_unit(resource, [*by, *to]);
+                write!(formatter, "lower its total {resource} request by {by}, to {to}")
             }
             Self::Uncordon(node) => write!(formatter, "uncordon {node}"),
             Self::Tolerate { key, value, effect } => {

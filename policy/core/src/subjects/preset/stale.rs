@@ -12,7 +12,7 @@ use crate::kubernetes::selector::Labels;
 static STALE: Rule = Rule {
     id: "preset-stale",
     authority: Authority::Added(Level::Warn),
-    summary: "A running pod was created before a preset changed, or before it selected the pod.",
+    summary: "A running pod has an old version of a preset, or lacks a preset that now matches it.",
     explanation: "Presets apply only when a pod is created. Restart the workload to give its pods today's presets. \
         usher reports this when it checks a whole cluster. Setting this rule to deny has no effect.",
 };
