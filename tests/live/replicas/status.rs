@@ -6,7 +6,7 @@ use super::{await_reason, delete, launch};
 use crate::support::cli::objects_in;
 use crate::support::control_plane::{ControlPlane, path_of};
 use crate::support::objects::*;
-use crate::support::webhook::Webhook;
+use crate::support::webhook::{Webhook, eventually};
 
 pub(super) fn it_tells_what_an_object_waits_for(plane: &ControlPlane) {
     let mut webhook = Webhook::new();
@@ -15,9 +15,12 @@ pub(super) fn it_tells_what_an_object_waits_for(plane: &ControlPlane) {
     let excluded = within("kube-system", zone.clone());
     let protect = policy(json!({"protect": [{"kinds": ["PersistentVolumeClaim"]}]}));
     let unknown = named("unknown", policy(json!({"protect": [{"kinds": ["Widget"]}]})));
+    // kubectl changes the two webhook configurations in turn, so a reason can come first with another message.
     let says = |object: &Value, reason: &str, text: &str| {
-        let condition = await_reason(plane, object, reason);
-        assert!(condition["status"] == "False" && condition["message"].to_string().contains(text), "{condition}");
+        let condition = eventually(&format!("{} says {text}", path_of(object)), || {
+            Some(await_reason(plane, object, reason)).filter(|found| found["message"].to_string().contains(text))
+        });
+        assert_eq!(condition["status"], "False", "{condition}");
     };
     for object in [&zone, &excluded, &protect, &unknown] {
         plane.create(object);
