@@ -166,6 +166,16 @@ fn a_node_selector_that_no_node_meets_is_traced_to_its_preset_or_shown_beside_th
 }
 
 #[test]
+fn a_topology_key_that_no_node_has_is_named() {
+    let notes = |key: &str| {
+        let spread = json!([{"maxSkew": 1, "topologyKey": key, "whenUnsatisfiable": "DoNotSchedule"}]);
+        advice_under_preset(&[], merged(needing("9"), json!({"spec": {"topologySpreadConstraints": spread}}))).1
+    };
+    assert_eq!(notes("zoen"), "its topologyKey is zoen, and no node has that label");
+    assert_eq!(notes("disk"), "");
+}
+
+#[test]
 fn capacity_counts_what_fits_and_says_what_stops_the_next() {
     let forecast =
         schedule(&nodes(), &deployment(&needing("600m")), &ScheduleOptions { replicas: Replicas::Most, ..options() });

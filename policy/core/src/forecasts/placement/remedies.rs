@@ -188,7 +188,7 @@ impl fmt::Display for Remedy {
             Self::Tolerate { key, value, effect } => {
                 write!(formatter, "tolerate {key}{}{value}:{effect}", if value.is_empty() { "" } else { "=" })
             }
-            Self::SoftenSpread(key) => write!(formatter, "make its spread over {key} ScheduleAnyway"),
+            Self::SoftenSpread(key) => write!(formatter, "use ScheduleAnyway in its spread constraint on {key}"),
             Self::DropSelector(key) => write!(formatter, "remove {key} from its nodeSelector"),
             Self::DropNodeAffinity => write!(formatter, "remove its required node affinity"),
             Self::DropAntiAffinity(key) => write!(formatter, "remove its required anti-affinity over {key}"),

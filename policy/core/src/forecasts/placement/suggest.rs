@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use super::api::{ObjectChange, Suggestion};
 use super::cluster::Cluster;
+use super::counts::Purpose;
 use super::filter::{FilterFailure, Filters};
 use super::incoming::Incoming;
 use super::remedies::Remedy;
@@ -70,8 +71,9 @@ pub(super) fn suggestions<'a>(
 ) -> Vec<Suggestion> {
     let mut accepted: Vec<(Vec<Remedy>, Suggestion)> = Vec::new();
     let (mut tries, mut first_obstacle) = (0, None);
-    notes.extend(labels_that_no_node_has(cluster, pod));
-    for remedies in candidates(scheduler, cluster, pod) {
+    let filters = Filters::new(scheduler.facts, cluster, pod);
+    notes.extend(labels_that_no_node_has(cluster, pod).chain(topology_keys_that_no_node_has(&filters)));
+    for remedies in candidates(&filters) {
         // One that does all that an accepted one does, if by other amounts or on another node, adds nothing.
         let covers = |known: &Remedy| remedies.iter().any(|remedy| discriminant(remedy) == discriminant(known));
         if accepted.iter().any(|(known, _)| known.iter().all(covers)) {
@@ -106,9 +108,18 @@ fn labels_that_no_node_has<'p>(cluster: &'p Cluster, pod: &'p Incoming<'_>) -> i
     })
 }
 
+/// Spread constraints and affinity rule out a node that lacks their key. Anti-affinity does not.
+fn topology_keys_that_no_node_has(filters: &Filters<'_>) -> Vec<String> {
+    let required = filters.pod_counts.iter().filter(|counted| {
+        matches!(counted.purpose, Purpose::Spread(..) | Purpose::Affinity(_))
+            && counted.domains.of_node.iter().all(Option::is_none)
+    });
+    distinct(required.map(|counted| format!("its topologyKey is {}, and no node has that label", counted.key)))
+}
+
 /// For each node that they can open, the remedies for all its failures. The fewest and mildest come first.
-fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'a>) -> Vec<Vec<Remedy>> {
-    let (filters, mut failures) = (Filters::new(scheduler.facts, cluster, pod), Vec::new());
+fn candidates(filters: &Filters<'_>) -> Vec<Vec<Remedy>> {
+    let (pod, mut failures) = (filters.pod, Vec::new());
     let for_node = |node| {
         filters.failures(node, &mut failures);
         let mut remedies = Vec::from_iter(pod.is_gated().then_some(Remedy::RemoveGates));
@@ -119,7 +130,7 @@ fn candidates<'a>(scheduler: &Scheduler<'a>, cluster: &Cluster, pod: &Incoming<'
             return None;
         }
         for &failure in &failures {
-            remedies.extend(Remedy::all_for(&filters, node, failure)?);
+            remedies.extend(Remedy::all_for(filters, node, failure)?);
         }
         let remedies = distinct(remedies);
         (remedies.len() <= MAX_REMEDIES).then_some((remedies.len(), remedies))
@@ -209,6 +220,6 @@ impl<'a> Scheduler<'a> {
 
     /// The sets of changes that could each open a node to a pod. None has been tried.
     pub(crate) fn remedies(&self, cluster: &Cluster, pod: &Incoming<'a>) -> Vec<Vec<Remedy>> {
-        candidates(self, cluster, pod)
+        candidates(&Filters::new(self.facts, cluster, pod))
     }
 }
