@@ -20,7 +20,7 @@ spec:
     - name: NO_PROXY
       value: localhost,127.0.0.1,.svc,.cluster.local
 ---
-# Each namespace needs the ConfigMap, which trust-manager can keep there.
+# The ConfigMap must exist in each namespace. trust-manager can copy it there.
 apiVersion: usher.dev/v1alpha1
 kind: ClusterPodPreset
 metadata:

@@ -11,7 +11,7 @@ spec:
     exceptNames: [istio-proxy]
   onConflict: keep
 ---
-# Each namespace needs the ConfigMap, which trust-manager can keep there.
+# The ConfigMap must exist in each namespace. trust-manager can copy it there.
 apiVersion: usher.dev/v1alpha1
 kind: ClusterPodPreset
 metadata:

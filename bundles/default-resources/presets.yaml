@@ -6,5 +6,5 @@ spec:
   container:
     resources:
       requests: {cpu: 100m, memory: 128Mi}
-  # A container's own values stay.
+  # A container keeps the requests that it sets itself.
   onConflict: keep

@@ -1,4 +1,4 @@
-# Never on a node with a pod of a tier above 6.
+# Avoids every node that runs a pod whose tier is above 6.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,4 +1,4 @@
-# Plans go by a namespace label, so tenants must not be able to label their namespaces.
+# A namespace label decides which classes a tenant may use, so do not let tenants edit that label.
 apiVersion: usher.dev/v1alpha1
 kind: Policy
 metadata:

@@ -4,9 +4,9 @@ metadata:
   name: numeric-affinity
 spec:
   numericLabels:
-    # A short range becomes a list of values, which also matches the pods that run already.
+    # With a max of up to 1000, Gt and Lt also match the pods that are already running.
     - key: tier
       max: 9
-    # A long one goes by prefix labels, which pods get when they are admitted.
+    # With a larger max, they rely on prefix labels, which usher adds when a pod is created or updated.
     - key: example.com/build
       max: 999999

@@ -1,5 +1,5 @@
-# Six tiers, far enough apart to add more between them. A value can never be changed, and the
-# prefix system- is reserved, which is why system daemons get node-daemon.
+# A class's value cannot be changed later, so these six leave room for more between them.
+# Kubernetes reserves the prefix system-, so the class for system daemons is named node-daemon.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:

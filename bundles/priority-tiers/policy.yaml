@@ -10,7 +10,7 @@ spec:
       - selector: {}
         allowed: [serving, interruptible-high, interruptible-low, best-effort]
     qos:
-      # A pod that reserves nothing must not outrank one that does.
+      # Keeps BestEffort pods out of the high classes, where they would outrank pods that have requests.
       - classes: [node-daemon, serving, interruptible-high]
         allowed: [Guaranteed, Burstable]
       - classes: [critical-infrastructure]

@@ -9,5 +9,5 @@ spec:
       selector:
         matchLabels: {keep: "true"}
   rules:
-    # A restored backup has stale uids, and the collector deletes what carries them.
+    # Objects restored from a backup refer to their owners' old uids, so the garbage collector would delete them.
     owner-stale-uid: deny

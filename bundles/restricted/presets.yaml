@@ -1,5 +1,5 @@
-# The fields that the restricted Pod Security Standard makes a pod state. Enforce the standard with the
-# namespace label pod-security.kubernetes.io/enforce, which this preset selects.
+# Adds the fields that the restricted Pod Security Standard requires. This preset applies in the namespaces
+# that enforce the standard with the label pod-security.kubernetes.io/enforce.
 apiVersion: usher.dev/v1alpha1
 kind: ClusterPodPreset
 metadata:

@@ -317,7 +317,7 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
     assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
     scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
-    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, priority-not-allowed (resolved)");
+    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, no longer priority-not-allowed");
 }
 
 #[test]

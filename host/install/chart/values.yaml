@@ -3,7 +3,7 @@ image:
   repository: usher
   # By default, the chart's appVersion.
   tag: ""
-  # If set, it is used in place of the tag.
+  # If you set a digest, the tag is ignored.
   digest: ""
   pullPolicy: ""
 imagePullSecrets: []
@@ -13,28 +13,31 @@ resources:
   requests: {cpu: 100m, memory: 64Mi}
   limits: {memory: 1Gi}
 
-# enforce, audit (patch, but only report denials) or report-only (only report both).
+# enforce: patch pods, and deny requests.
+# audit: patch pods, but warn instead of denying.
+# report-only: change nothing, and only report what would be patched or denied.
 mode: enforce
-# Fail or Ignore, for every webhook. By default those that can patch or deny fail closed, and the rest open.
+# What happens while usher is down: Fail refuses requests, and Ignore admits them.
+# If empty, webhooks that can patch or deny use Fail, and the others use Ignore.
 failurePolicy: ""
-# Beside kube-system and the release's own namespace.
+# More namespaces to leave out. kube-system and usher's own namespace are always left out.
 excludedNamespaces: []
 
 # Policies, presets and PriorityClasses, as YAML text: --set-file bundle=bundle.yaml
 # Helm does not check it. `usher manifests -b FOLDER --bundle-only` checks a bundle and prints this file.
 bundle: ""
-# The namespace of the bundle's presets that name none.
+# PodPresets in the bundle that have no namespace go into this one.
 bundleNamespace: default
 
 certificate:
   # self-managed, cert-manager, or provided (by you, in the Secret usher-tls).
   source: self-managed
-  # With provided: the authority that signed it, as PEM.
+  # If the source is provided: the CA certificate that signed yours, as PEM.
   ca: ""
 
-# A private GKE cluster's control plane reaches only 443 and 10250.
+# On a private GKE cluster, use 10250. Its control plane can reach only the ports 443 and 10250.
 port: 8443
-# For a control plane that cannot reach the pod network, as on EKS with an overlay.
+# Set this if the control plane cannot reach pod IPs, as on EKS with an overlay network.
 hostNetwork: false
 
 nodeSelector: {}
@@ -74,7 +77,8 @@ dashboard:
   enabled: false
   labels: {grafana_dashboard: "1"}
 
-# A CronJob that keeps reports on what the cluster's workloads break. Install the reports' definitions first.
+# A CronJob that checks the running workloads, and writes the findings as reports.
+# Install the CustomResourceDefinitions for the reports first.
 audit:
   enabled: false
   schedule: "17 * * * *"

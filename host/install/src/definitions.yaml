@@ -21,11 +21,11 @@ spec:
         - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
-          description: What usher enforces beyond stock Kubernetes.
+          description: What usher enforces in addition to Kubernetes' own validation.
           type: object
           properties:
             status:
-              description: Whether it is in force. usher writes it.
+              description: Whether this object takes effect. Written by usher.
               type: object
               properties:
                 observedGeneration: {type: integer, format: int64}
@@ -44,7 +44,7 @@ spec:
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
                 lastAccepted:
-                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  description: The last valid spec. usher goes on using it while the current spec is invalid.
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
@@ -55,7 +55,7 @@ spec:
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 priority:
-                  description: Who may use which PriorityClass.
+                  description: Which PriorityClasses each namespace may use.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
@@ -68,7 +68,7 @@ spec:
                         properties:
                           names: {type: array, items: {type: string}}
                           selector:
-                            description: Selects namespaces, in place of names.
+                            description: Selects namespaces by label. Use either this or names.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                             properties:
@@ -82,7 +82,7 @@ spec:
                           allowed: {type: array, items: {type: string}}
                           default: {type: string}
                     qos:
-                      description: The QoS classes that pods of some priority classes may have.
+                      description: Limits the QoS classes of the pods that use a PriorityClass.
                       type: array
                       items:
                         type: object
@@ -100,14 +100,14 @@ spec:
                       key: {type: string}
                       max: {type: integer, format: int64}
                 cloudstack:
-                  description: The CloudStack version, and the ID of an existing group for each soft mode.
+                  description: Your CloudStack version, and the affinity group IDs for the modes soft-pro and soft-anti.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
                     version: {type: string}
                     groups: {type: object, additionalProperties: {type: string}}
                 protect:
-                  description: Objects that no delete may take along.
+                  description: Objects that cannot be deleted, directly or by deleting an owner.
                   type: array
                   items:
                     type: object
@@ -128,7 +128,7 @@ spec:
                               x-kubernetes-preserve-unknown-fields: true
                               properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
                 workloads:
-                  description: Pod templates in custom kinds that usher does not know.
+                  description: More custom kinds that have pod templates for usher to check.
                   type: array
                   items:
                     type: object
@@ -138,19 +138,19 @@ spec:
                       plural: {type: string, description: "The name of its resource, such as fleets."}
                       templates: {type: array, items: {type: string}, description: "Paths such as spec.groups[*].template."}
                 rules:
-                  description: The level of any added rule, by its id - ignore, warn or deny.
+                  description: Sets usher's own rules to ignore, warn or deny. The keys are rule ids.
                   type: object
                   additionalProperties: {type: string}
                 requiredPresets:
-                  description: ClusterPodPresets that a pod which they select may not go without.
+                  description: The names of mandatory ClusterPodPresets. Pods that opt out of one, or conflict with it, are denied.
                   type: array
                   items: {type: string}
                 overrides:
-                  description: Other levels for rules in some namespaces, each with names or a selector, and rules. The first match applies.
+                  description: Sets rules to ignore, warn or deny in some namespaces. Each namespace uses its first matching entry.
                   type: array
                   items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 exemptions:
-                  description: Who is spared which rules, and why.
+                  description: Turns rules off for some objects or users.
                   type: array
                   items:
                     type: object
@@ -159,7 +159,7 @@ spec:
                       rules: {type: array, items: {type: string}}
                       namespaces: {type: array, items: {type: string}}
                       selector:
-                        description: Narrows the namespaces to objects with these labels.
+                        description: Exempts only the objects with these labels. You must give the namespaces too.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
@@ -174,7 +174,7 @@ spec:
                         description: Selects the namespaces by their labels.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                      expires: {type: string, description: "A date, which is its start in UTC, or a time with its zone."}
+                      expires: {type: string, description: "When the exemption ends: a date (00:00 UTC), or an RFC 3339 time."}
                       users: {type: array, items: {type: string}}
                       groups: {type: array, items: {type: string}}
                       reason: {type: string}
@@ -200,11 +200,11 @@ spec:
         - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
-          description: What the pods of many namespaces get when they are created.
+          description: Adds fields to new pods in many namespaces.
           type: object
           properties:
             status:
-              description: Whether it is in force. usher writes it.
+              description: Whether this object takes effect. Written by usher.
               type: object
               properties:
                 observedGeneration: {type: integer, format: int64}
@@ -223,7 +223,7 @@ spec:
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
                 lastAccepted:
-                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  description: The last valid spec. usher goes on using it while the current spec is invalid.
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
@@ -258,22 +258,22 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                         properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
                 pod:
-                  description: Any part of a pod, with metadata and spec.
+                  description: Any fields of a pod, under metadata and spec. They are added to the pod.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 container:
-                  description: Any part of a container, for each one that is selected.
+                  description: Any fields of a container. They are added to each selected container.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 containerSelector:
-                  description: Narrows the containers, by names, exceptNames, images and init.
+                  description: Which containers get the preset. Its keys are names, exceptNames, images and init.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 onConflict:
-                  description: With skip, the default, a conflict leaves the preset out. With keep, the value that is there stays.
+                  description: What happens on a conflict. skip (the default) leaves the whole preset out. keep leaves out only the conflicting field.
                   type: string
                 env:
-                  description: Variables to append to every container, as in a pod.
+                  description: Env variables to add to each selected container.
                   type: array
                   items:
                     type: object
@@ -282,7 +282,7 @@ spec:
                       name: {type: string}
                       value: {type: string}
                 envFrom:
-                  description: Sources of variables to append to every container.
+                  description: Sources of env variables to add to each selected container.
                   type: array
                   items:
                     type: object
@@ -290,7 +290,7 @@ spec:
                     properties:
                       prefix: {type: string}
                 volumes:
-                  description: Volumes to append to the pod.
+                  description: Volumes to add to the pod.
                   type: array
                   items:
                     type: object
@@ -298,7 +298,7 @@ spec:
                     properties:
                       name: {type: string}
                 volumeMounts:
-                  description: Mounts of the preset's own volumes, to append to every container.
+                  description: Mounts of the preset's own volumes, to add to each selected container.
                   type: array
                   items:
                     type: object
@@ -330,11 +330,11 @@ spec:
         - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="InForce")].message'}
       schema:
         openAPIV3Schema:
-          description: What the pods of this namespace get when they are created.
+          description: Adds fields to new pods in its own namespace.
           type: object
           properties:
             status:
-              description: Whether it is in force. usher writes it.
+              description: Whether this object takes effect. Written by usher.
               type: object
               properties:
                 observedGeneration: {type: integer, format: int64}
@@ -353,7 +353,7 @@ spec:
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
                 lastAccepted:
-                  description: The last spec that usher accepted. It stays in force while a later one is refused.
+                  description: The last valid spec. usher goes on using it while the current spec is invalid.
                   type: object
                   properties:
                     generation: {type: integer, format: int64}
@@ -376,22 +376,22 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                         properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
                 pod:
-                  description: Any part of a pod, with metadata and spec.
+                  description: Any fields of a pod, under metadata and spec. They are added to the pod.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 container:
-                  description: Any part of a container, for each one that is selected.
+                  description: Any fields of a container. They are added to each selected container.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 containerSelector:
-                  description: Narrows the containers, by names, exceptNames, images and init.
+                  description: Which containers get the preset. Its keys are names, exceptNames, images and init.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 onConflict:
-                  description: With skip, the default, a conflict leaves the preset out. With keep, the value that is there stays.
+                  description: What happens on a conflict. skip (the default) leaves the whole preset out. keep leaves out only the conflicting field.
                   type: string
                 env:
-                  description: Variables to append to every container, as in a pod.
+                  description: Env variables to add to each selected container.
                   type: array
                   items:
                     type: object
@@ -400,7 +400,7 @@ spec:
                       name: {type: string}
                       value: {type: string}
                 envFrom:
-                  description: Sources of variables to append to every container.
+                  description: Sources of env variables to add to each selected container.
                   type: array
                   items:
                     type: object
@@ -408,7 +408,7 @@ spec:
                     properties:
                       prefix: {type: string}
                 volumes:
-                  description: Volumes to append to the pod.
+                  description: Volumes to add to the pod.
                   type: array
                   items:
                     type: object
@@ -416,7 +416,7 @@ spec:
                     properties:
                       name: {type: string}
                 volumeMounts:
-                  description: Mounts of the preset's own volumes, to append to every container.
+                  description: Mounts of the preset's own volumes, to add to each selected container.
                   type: array
                   items:
                     type: object

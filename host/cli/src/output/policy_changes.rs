@@ -77,11 +77,11 @@ impl Change {
         }
     }
 
-    /// Beside a rule that is reported, one that has gone needs a mark.
+    /// A rule that has gone needs a mark if it is listed with rules that are still reported.
     fn marked_rules(&self) -> impl Iterator<Item = String> {
         let is_unmarked =
             |rule: &String| self.findings.is_empty() || self.findings.iter().any(|found| found.rule == *rule);
-        self.rules.iter().map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("{rule} (resolved)") })
+        self.rules.iter().map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("no longer {rule}") })
     }
 
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.

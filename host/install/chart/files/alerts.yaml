@@ -6,7 +6,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: No replica of usher is ready, so the webhooks' failure policy decides on every pod.
+          summary: No usher pod is ready. New pods are refused, or admitted unchecked if the failurePolicy is Ignore.
       - alert: UsherDenialsRising
         expr: |
           sum(increase(usher_reviews_total{verdict="denied"}[10m]))

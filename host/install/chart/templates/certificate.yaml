@@ -1,6 +1,6 @@
 {{- $source := .Values.certificate.source }}
 {{- if and .Values.certificate.ca (ne $source "provided") }}
-{{- fail "certificate.ca is for certificate.source=provided" }}
+{{- fail "certificate.ca needs certificate.source=provided" }}
 {{- end }}
 {{- if eq $source "self-managed" }}
 # The server fills it.

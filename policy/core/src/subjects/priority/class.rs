@@ -48,7 +48,7 @@ fn check(review: &Review<'_>) {
         }
         if let Some(bundled) = from(Origin::Bundle).filter(|bundled| bundled.value != class.value) {
             let message =
-                format!("the bundle gives this class the value {}, and pods are judged by that", bundled.value);
+                format!("the bundle's copy of this class has the value {}, and usher uses that copy", bundled.value);
             let help = "a class's value cannot change: create one under a new name";
             review.report.push(Violation::new(&INVALID, json.path_to("value"), message, help).advisory());
         }
