@@ -254,6 +254,36 @@ fn a_warning_about_the_bundle_fails_a_gate_that_denies_warnings() {
 }
 
 #[test]
+fn a_warning_about_the_bundle_is_printed_once_and_reaches_every_format() {
+    let scratch = Scratch::new();
+    scratch.write_list("pod.json", &[pod(json!({}))]);
+    scratch.write_list("typo.json", &[preset("tz", json!({"selector": {"app": "a"}, "env": [{"name": "TZ"}]}))]);
+    let check = |format: &str| scratch.sh(&format!("usher check -b typo.json pod.json -o {format}")).exits(0);
+    assert_eq!(check("text").says("0 denied, 1 warning").stderr.matches("field-misspelt").count(), 1);
+    check("github").says("::warning file=typo.json,line=");
+    assert_eq!(check("json").json()["problems"][0]["file"], "typo.json");
+    for format in ["sarif", "junit"] {
+        assert!(check(format).stdout.contains("does not narrow the preset"), "{format}");
+    }
+}
+
+#[test]
+fn a_test_that_passes_tells_of_a_dropped_preset_with_verbose() {
+    let scratch = with_cases("{name: a, object: own.json, expect: {allowed: true}}");
+    let own_zone =
+        json!({"spec": {"containers": [{"name": "c", "image": "i", "env": [{"name": "TZ", "value": "CET"}]}]}});
+    scratch.write("policy/tests/own.json", pod(own_zone).to_string());
+    scratch.sh("usher test policy -v").exits(0).says("note: [preset-conflict]");
+}
+
+#[test]
+fn the_list_of_rules_says_that_it_ignores_the_levels_of_a_bundle() {
+    let scratch = Scratch::new();
+    scratch.sh("usher explain -b $REPOSITORY/bundles/starter").exits(0).says("these are the default levels");
+    assert_eq!(scratch.sh("usher explain").exits(0).stderr, "");
+}
+
+#[test]
 fn installing_a_bundle_with_a_namespace_draws_a_warning() {
     let scratch = Scratch::new();
     scratch.write("namespace.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
@@ -317,7 +347,7 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
     assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
     scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
-    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, no longer priority-not-allowed");
+    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, priority-not-allowed (no longer reported)");
 }
 
 #[test]

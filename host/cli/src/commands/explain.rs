@@ -11,7 +11,7 @@ use crate::exit::Exit;
 use crate::input;
 use crate::output::{self, in_force, json};
 use crate::session::{Session, SharedFlags};
-use crate::terminal::{BOLD, Escaped, Printer};
+use crate::terminal::{BOLD, Escaped, Printer, print_note};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -51,6 +51,9 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
             }
             _ => bail!("there is no rule {id:?}; `usher explain` lists them"),
         }
+    }
+    if arguments.rule.is_none() && (shared.live || !shared.bundle.is_empty() || !shared.cluster.is_empty()) {
+        print_note("these are the default levels; to see the levels that your Policy sets, add -n NAMESPACE")?;
     }
     let mut printer = Printer::stdout();
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);

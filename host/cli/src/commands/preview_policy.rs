@@ -16,7 +16,7 @@ use crate::output::policy_changes::{self, Change, Counts, Format, Outcome};
 use crate::session::inventory::Owner;
 use crate::session::registration::namespace_name;
 use crate::session::{Session, SharedFlags};
-use crate::terminal::{MARGIN, Printer, WARNING};
+use crate::terminal::{Printer, WARNING, print_note};
 
 /// Below this a second instance, which has to load everything again, costs more than it saves.
 const WORKLOADS_PER_THREAD: usize = 1024;
@@ -56,12 +56,6 @@ fn note_expiring_exemptions(session: &Session) -> Result<()> {
     BTreeSet::from_iter(ends)
         .into_iter()
         .try_for_each(|end| print_note(&format!("an exemption will expire; to see what happens then, add --now {end}")))
-}
-
-fn print_note(note: &str) -> Result<()> {
-    let mut printer = Printer::stderr();
-    printer.headline(MARGIN, "note", note);
-    printer.finish()
 }
 
 pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {

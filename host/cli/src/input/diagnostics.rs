@@ -30,7 +30,8 @@ pub(crate) fn print(found: &[Problem]) -> Result<()> {
 }
 
 pub(crate) fn problems<'p>(printer: &mut Printer, problems: impl IntoIterator<Item = &'p Problem>) {
-    for problem @ Problem { severity, file, line, message, excerpt, .. } in problems {
+    let unprinted = problems.into_iter().filter(|problem| !problem.is_printed);
+    for problem @ Problem { severity, file, line, message, excerpt, .. } in unprinted {
         let (style, label) = match severity {
             Severity::Note => (MARGIN, "note"),
             Severity::Warning => (WARNING, "warning"),

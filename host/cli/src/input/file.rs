@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use usher_manifest::{Manifest, Object};
+use usher_runtime::Finding;
 
 use super::problem::{Problem, Severity, excerpt};
 
@@ -86,6 +87,13 @@ impl Located<'_> {
 
     pub(crate) fn line_of(&self, pointer: &str) -> usize {
         self.input.manifest.line_of(self.index, pointer)
+    }
+
+    /// For an object that gets no verdict of its own, such as one of the bundle.
+    pub(crate) fn warning(&self, finding: &Finding) -> Problem {
+        let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
+        let message = format!("{self}{field}: {} [{}]", finding.advice(), finding.rule);
+        Problem::warning(&self.input.name, Some(self.line_of(&finding.pointer)), message)
     }
 
     pub(crate) fn problem(&self, error: impl Into<anyhow::Error>) -> Problem {

@@ -36,6 +36,8 @@ pub(crate) struct Problem {
     pub(crate) message: String,
     /// The text of the line.
     pub(crate) excerpt: Option<Box<str>>,
+    /// Whether standard error has had it, as happens while a bundle is loaded.
+    pub(crate) is_printed: bool,
 }
 
 impl Problem {
@@ -47,6 +49,7 @@ impl Problem {
             line,
             message: message.to_string(),
             excerpt: None,
+            is_printed: false,
         }
     }
 
@@ -62,6 +65,10 @@ impl Problem {
         Self { topic: Topic::Unread { namespace }, ..Self::warning(file, None, message) }
     }
 
+    pub(crate) fn printed(self) -> Self {
+        Self { is_printed: true, ..self }
+    }
+
     pub(crate) fn rule(&self) -> Option<&str> {
         if let Topic::Rule(rule) = &self.topic { Some(rule) } else { None }
     }
@@ -72,7 +79,7 @@ impl Problem {
 
     pub(crate) fn deny_if_warning(&mut self) {
         if self.severity == Severity::Warning {
-            self.severity = Severity::Denial;
+            (self.severity, self.is_printed) = (Severity::Denial, false);
         }
     }
 

@@ -81,7 +81,9 @@ impl Change {
     fn marked_rules(&self) -> impl Iterator<Item = String> {
         let is_unmarked =
             |rule: &String| self.findings.is_empty() || self.findings.iter().any(|found| found.rule == *rule);
-        self.rules.iter().map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("no longer {rule}") })
+        self.rules
+            .iter()
+            .map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("{rule} (no longer reported)") })
     }
 
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.

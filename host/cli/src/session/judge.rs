@@ -88,14 +88,16 @@ pub(crate) fn judge<'i>(
     }
     // A bundle that is checked as well has had its findings.
     let is_checked = |problem: &Problem| inputs.files.iter().any(|input| input.name == problem.file);
-    judgement.problems.extend(session.review_bundle()?.into_iter().filter(|problem| !is_checked(problem)));
+    let mut of_bundle = session.review_bundle()?;
+    of_bundle.retain(|problem| !session.bundle_warnings.iter().any(|known| known.message == problem.message));
+    of_bundle.extend_from_slice(&session.bundle_warnings);
+    judgement.problems.extend(of_bundle.into_iter().filter(|problem| !is_checked(problem)));
     if session.lacks_installed_bundle {
-        judgement.problems.push(Problem::warning(Source::LiveCluster, None, "the webhook's bundle was not read"));
+        judgement
+            .problems
+            .push(Problem::warning(Source::LiveCluster, None, "the webhook's bundle was not read").printed());
     }
     if strictness.deny_warnings {
-        let warned = session.bundle_files_with_warnings.iter();
-        let warned = warned.map(|file| Problem::warning(file, None, "this file of the bundle drew a warning"));
-        judgement.problems.extend(warned.filter(|problem| !is_checked(problem)));
         if session.has_gaps {
             judgement.problems.push(Problem::warning(Source::LiveCluster, None, "some kinds could not be read"));
         }

@@ -9,14 +9,14 @@ use usher_runtime::{Origin, requirements};
 use super::live::Live;
 use super::unread::{self, MissingRules, is_cluster_info};
 use super::{Session, SharedFlags, object_at, version};
-use crate::input::{self, Input, Inputs, Located, Purpose, Severity, Source, diagnostics};
+use crate::input::{self, Input, Inputs, Located, Problem, Purpose, Severity, Source, diagnostics};
 use crate::terminal::Printer;
 
 /// What came of loading some objects.
 pub(super) struct Loaded<'i> {
     pub(super) refused: Vec<Located<'i>>,
-    /// Those that were loaded with a warning.
-    warned: Vec<Located<'i>>,
+    /// About the objects that were loaded.
+    warnings: Vec<Problem>,
 }
 
 impl Session {
@@ -45,11 +45,10 @@ impl Session {
         let (purpose, what) =
             if origin == Origin::Bundle { (Purpose::Bundle, "bundle") } else { (Purpose::Cluster, "cluster") };
         let inputs = input::read(paths, purpose);
-        let Loaded { refused, warned } = self.load(origin, &inputs)?;
+        let Loaded { refused, warnings } = self.load(origin, &inputs)?;
         if origin == Origin::Bundle {
             let of_files = inputs.problems.iter().filter(|problem| problem.severity == Severity::Warning);
-            let of_objects = warned.iter().map(|object| &object.input.name);
-            self.bundle_files_with_warnings.extend(of_files.map(|problem| &problem.file).chain(of_objects).cloned());
+            self.bundle_warnings.extend(of_files.cloned().chain(warnings).map(Problem::printed));
         }
         let infos: Vec<_> = inputs.objects().filter(is_cluster_info).collect();
         let was_stored = |object: &Located<'_>| {
@@ -122,16 +121,16 @@ impl Session {
             }
             _ => self.runtime.load(origin, &self.namespace, json.map(Vec::from).collect())?,
         };
-        let (mut refused, mut warned) = (Vec::new(), Vec::new());
+        let (mut refused, mut warnings) = (Vec::new(), Vec::new());
         for report in &reports {
             let object = object_at(&located, report.index)?;
             report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
             if report.refused() {
                 refused.push(*object);
             } else {
-                warned.push(*object);
+                warnings.extend(report.findings.iter().map(|finding| object.warning(finding)));
             }
         }
-        printer.finish().map(|()| Loaded { refused, warned })
+        printer.finish().map(|()| Loaded { refused, warnings })
     }
 }

@@ -12,7 +12,6 @@ pub(crate) mod scheduler_configuration;
 pub(crate) mod unread;
 pub(crate) mod version;
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -70,7 +69,8 @@ pub(crate) struct Session {
     bundle: Inputs,
     /// Those of `--bundle`, or of the bundle that usher is installed with.
     bundled_classes: BundledClasses,
-    bundle_files_with_warnings: BTreeSet<String>,
+    /// What loading the files of `--bundle` has warned of.
+    bundle_warnings: Vec<Problem>,
     /// Set if the cluster's objects are kept, to be judged.
     inventory: Option<Vec<Inputs>>,
     /// Where questions go, if they are to be asked.
@@ -179,7 +179,7 @@ impl Session {
             outside_url: None,
             bundle: Inputs::default(),
             bundled_classes: BundledClasses::default(),
-            bundle_files_with_warnings: BTreeSet::new(),
+            bundle_warnings: Vec::new(),
             inventory: None,
             live: None,
             has_gaps: false,
@@ -229,12 +229,9 @@ impl Session {
     pub(crate) fn review_bundle(&self) -> Result<Vec<Problem>> {
         let (learnt, mut warnings) = (self.runtime.manifest_kinds()?, Vec::new());
         for object in self.bundle.objects().filter(|object| learnt.iter().all(|kind| kind.kind != object.kind)) {
-            for finding in
-                self.check(&object.json)?.findings.iter().filter(|finding| finding.pointer.starts_with("/spec/"))
-            {
-                let message = format!("{object}, {}: {} [{}]", finding.path, finding.advice(), finding.rule);
-                warnings.push(Problem::warning(&object.input.name, Some(object.line_of(&finding.pointer)), message));
-            }
+            let findings = self.check(&object.json)?.findings;
+            let of_spec = findings.iter().filter(|finding| finding.pointer.starts_with("/spec/"));
+            warnings.extend(of_spec.map(|finding| object.warning(finding)));
         }
         Ok(warnings)
     }

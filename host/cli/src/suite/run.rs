@@ -25,7 +25,7 @@ pub(crate) enum Mismatch {
 
 pub(crate) struct CaseResult {
     pub(crate) mismatches: Vec<Mismatch>,
-    /// Why each preset did or did not match.
+    /// Why each preset did or did not match, and the findings that are not among the mismatches.
     pub(crate) notes: Vec<String>,
 }
 
@@ -131,16 +131,21 @@ impl Runner<'_> {
             case.expect.exempted.as_ref(),
             verdict.exempted.iter().map(|waived| &waived.finding),
         ));
+        let mut notes = verdict.notes;
         if !mismatches.is_empty() {
-            mismatches.extend(findings.iter().map(describe));
-        } else if let Some(expected) = &case.expect.object {
+            mismatches.extend(findings.iter().map(describe).map(Mismatch::Plain));
+            return Ok(CaseResult { mismatches, notes });
+        }
+        // A preset that matches can still be dropped for a conflict.
+        notes.extend(findings.iter().map(describe));
+        if let Some(expected) = &case.expect.object {
             let actual = usher_manifest::apply_patch(&object, verdict.patch.as_deref().unwrap_or("[]"))?;
             mismatches.extend(self.compare_objects(suite, case, expected, &actual)?);
             if self.update && matches!(mismatches[..], [Mismatch::Object { .. }]) {
                 mismatches.push(Mismatch::Plain("not updated: expect.object must name a separate file".into()));
             }
         }
-        Ok(CaseResult { mismatches, notes: verdict.notes })
+        Ok(CaseResult { mismatches, notes })
     }
 
     fn compare_objects(&self, suite: &Suite, case: &Case, source: &RawValue, actual: &str) -> Result<Option<Mismatch>> {
@@ -196,9 +201,9 @@ fn decide(session: &Session, suite: &Suite, case: &Case, object: &str) -> Result
     Ok(session.review(request.to_string().as_bytes(), phase)?)
 }
 
-fn describe(finding: &Finding) -> Mismatch {
+fn describe(finding: &Finding) -> String {
     let place = if finding.path.is_empty() { String::new() } else { format!(" (at {})", finding.path) };
-    Mismatch::Plain(format!("[{}] {}{place}", finding.rule, finding.advice()))
+    format!("[{}] {}{place}", finding.rule, finding.advice())
 }
 
 fn compare_rules<'f>(

@@ -33,6 +33,12 @@ pub(crate) fn print_error(error: &anyhow::Error) {
     let _ = printer.finish();
 }
 
+pub(crate) fn print_note(note: &str) -> Result<()> {
+    let mut printer = Printer::stderr();
+    printer.headline(MARGIN, "note", note);
+    printer.finish()
+}
+
 /// A bar for a long run on a terminal, and nothing otherwise. It clears itself when dropped.
 pub(crate) fn progress(what: &'static str, steps: Option<usize>) -> ProgressBar {
     if steps.is_some_and(|steps| steps < MIN_PROGRESS_STEPS) || !io::stderr().is_terminal() {

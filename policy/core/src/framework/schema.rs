@@ -14,7 +14,8 @@ pub(crate) static MISSPELT: Rule = Rule {
     summary: "A key is misspelt, is in the wrong place, or has no meaning in a selector.",
     explanation: "Keys are case-sensitive. The API server drops or refuses one that it does not know, so a pod with \
         `priorityClassname` has no class, and is judged as having none. Correct the spelling or the \
-        indentation. Outside selectors, a key that resembles no field may be newer than usher, and passes.",
+        indentation. In a selector, usher reports every unknown key. Elsewhere it accepts a key that does not look \
+        like a typo, because that may be a new Kubernetes field.",
 };
 
 impl Schema {

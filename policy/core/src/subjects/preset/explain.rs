@@ -21,7 +21,11 @@ fn match_of<'a>(review: &Review<'a>, pod: Pod<'a>, preset: &Preset) -> Result<St
         (None, Ok(false)) => {
             let namespace = review.namespace;
             let is_absent = matches!(review.facts.get_builtin("", "Namespace", namespace), Ok(None));
-            let remark = if is_absent { format!(", and usher has no Namespace {namespace:?}") } else { String::new() };
+            let remark = if is_absent {
+                format!(", and you gave usher no manifest of Namespace {namespace:?}")
+            } else {
+                String::new()
+            };
             Err(format!("does not match: it wants a namespace with {}{remark}", preset.namespace_selector))
         }
         (None, Err(_)) => {

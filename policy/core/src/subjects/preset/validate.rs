@@ -82,16 +82,7 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
     }
     check_name(json.at(&["metadata", "name"]), kind, invalid);
     check_selector::<Textual>(spec.get("selector"), invalid);
-    // Kubernetes dropped such a key, so the file loads. But the selector is then wider than it looks.
-    let is_stray = |key: &Json<'_>| nearest(key.key(), ["matchLabels", "matchExpressions"]).is_none();
-    for stray in spec.get("selector").members().filter(is_stray) {
-        report.add(
-            &MISSPELT,
-            stray.path(),
-            format!("a selector has no field {:?}, so it does not narrow the preset", stray.key()),
-            "put labels under matchLabels",
-        );
-    }
+    check_selector_keys(spec.get("selector"), report);
     if scope == Scope::Cluster {
         check_selector::<Textual>(spec.get("namespaceSelector"), invalid);
     }
@@ -103,6 +94,25 @@ pub(crate) fn check(json: Json<'_>, scope: Scope, report: &Report) {
     }
     if !report.has_errors() {
         self_conflict::check(json, scope, report);
+    }
+}
+
+/// Kubernetes dropped an unknown key, so the file loads. But the selector is then wider than it looks.
+fn check_selector_keys(selector: Json<'_>, report: &Report) {
+    const KEYS: [&str; 2] = ["matchLabels", "matchExpressions"];
+    for member in selector.members().filter(|member| !KEYS.contains(&member.key())) {
+        match nearest(member.key(), KEYS) {
+            None => {
+                let message = format!("a selector has no field {:?}, so it does not narrow the preset", member.key());
+                report.add(&MISSPELT, member.path(), message, "put labels under matchLabels");
+            }
+            // The schema reports the spelling, but not what follows from it.
+            Some(key) if KEYS.iter().all(|key| selector.get(key).is_empty()) => {
+                let message = "the selector counts as empty, so the preset applies to every pod of its namespace";
+                report.add(&MISSPELT, selector.path(), message, format!("rename {:?} to {key}", member.key()));
+            }
+            Some(_) => {}
+        }
     }
 }
 

@@ -64,6 +64,9 @@ fn an_old_file_with_another_kinds_selector_draws_a_warning() {
         [r#"a PodPreset has no field "namespaceSelector""#]
     );
     assert_eq!(warnings(json!({"selector": {}, "Selector": {}})).len(), 1);
+    let selects_all = |selector| warnings(json!({"selector": selector})).concat().contains("applies to every pod");
+    assert!(selects_all(json!({"matchLabel": {"app": "a"}})));
+    assert!(!selects_all(json!({"matchLabels": {"app": "a"}, "matchExpression": []})));
 }
 
 #[test]
