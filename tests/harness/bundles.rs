@@ -284,6 +284,19 @@ fn the_list_of_rules_says_that_it_ignores_the_levels_of_a_bundle() {
 }
 
 #[test]
+fn a_secret_in_the_bundle_is_never_installed() {
+    let scratch = Scratch::new();
+    scratch.write("policy/preset.yaml", PRESET);
+    let secret = object("v1", "Secret", "db", json!({"stringData": {"password": "hunter2"}}));
+    scratch.write_list("policy/secret.json", &[secret]);
+    for command in ["manifests", "manifests --bundle-only", "export out"] {
+        let done = scratch.sh(&format!("usher {command} -b policy")).exits(0).says("a bundle cannot hold v1 Secret");
+        let written = if command == "export out" { scratch.read("out/kubewarden-policies.yaml") } else { done.stdout };
+        assert!(written.contains("TZ") && !written.contains("hunter2"), "{command}: {written}");
+    }
+}
+
+#[test]
 fn installing_a_bundle_with_a_namespace_draws_a_warning() {
     let scratch = Scratch::new();
     scratch.write("namespace.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
@@ -347,7 +360,10 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
     assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
     scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
-    preview("2031-02-20 -b old.json").exits(0).says("exemption-expiring, priority-not-allowed (no longer reported)");
+    preview("2031-02-20 -b old.json")
+        .exits(0)
+        .says(": exemption-expiring\n")
+        .says("no longer reported: priority-not-allowed");
 }
 
 #[test]

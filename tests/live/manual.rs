@@ -24,7 +24,11 @@ const IN_SENTENCES: [[&str; 3]; 6] = [
     ["webhook", "kubectl describe validatingwebhookconfiguration usher", "{} | grep usher.dev/managed"],
     ["cluster", "usher explain -n NAMESPACE --live", "{} | grep priority-not-allowed"],
     ["policy", "usher check --live", "{} -b usher-policy --now 2031-03-02 | grep 'objects checked'"],
-    ["webhook", "usher check FOLDER", "cp -r usher-policy FOLDER && {} | grep 'checked: 0 denied'"],
+    [
+        "webhook",
+        "usher manifests -b FOLDER --bundle-only",
+        "cp -r usher-policy FOLDER && echo 'a: [' > FOLDER/z.yaml && ! {} 2> why && grep z.yaml why",
+    ],
     ["deletes", "usher preview-delete -f - --live", "kubectl -n shop get deployments -o yaml | {} | grep Deployment"],
 ];
 

@@ -18,7 +18,7 @@ resources:
 # report-only: change nothing, and only report what would be patched or denied.
 mode: enforce
 # What happens while usher is down: Fail refuses requests, and Ignore admits them.
-# If empty, webhooks that can patch or deny use Fail, and the others use Ignore.
+# If empty, pods and workloads are refused, except in report-only mode. docs/webhook.md lists the other requests.
 failurePolicy: ""
 # More namespaces to leave out. kube-system and usher's own namespace are always left out.
 excludedNamespaces: []

@@ -77,13 +77,12 @@ impl Change {
         }
     }
 
-    /// A rule that has gone needs a mark if it is listed with rules that are still reported.
-    fn marked_rules(&self) -> impl Iterator<Item = String> {
-        let is_unmarked =
-            |rule: &String| self.findings.is_empty() || self.findings.iter().any(|found| found.rule == *rule);
-        self.rules
-            .iter()
-            .map(move |rule| if is_unmarked(rule) { rule.clone() } else { format!("{rule} (no longer reported)") })
+    /// The rules to list, and a remark on those that have gone, if they could be mistaken for the others.
+    fn rules_and_remark(&self) -> (Vec<&String>, Option<String>) {
+        let is_listed =
+            |rule: &&String| self.findings.is_empty() || self.findings.iter().any(|found| found.rule == **rule);
+        let (rules, gone): (_, Vec<_>) = self.rules.iter().partition(is_listed);
+        (rules, (!gone.is_empty()).then(|| format!("no longer reported: {}", listed(gone, 8))))
     }
 
     /// Without line numbers or the presets' versions, so that workloads with the same change have the same diff.
@@ -189,19 +188,17 @@ fn text(changes: &[&Change], summary: &str) -> Result<()> {
     let mut printer = Printer::stdout();
     for change in changes {
         let style = [ERROR, WARNING, GOOD][change.after as usize];
-        let what =
-            if change.rules.is_empty() { String::new() } else { format!(": {}", listed(change.marked_rules(), 8)) };
+        let (rules, remark) = change.rules_and_remark();
+        let what = if rules.is_empty() { String::new() } else { format!(": {}", listed(rules, 8)) };
         printer.line(format_args!(
             "{style}{:13}{style:#}  {}{}",
             change.verdicts(),
             Escaped(change.name()),
             Escaped(what)
         ));
-        change
-            .findings
-            .iter()
-            .take(3)
-            .for_each(|found| printer.line(format_args!("{:15}{}", "", Escaped(found.advice()))));
+        for detail in change.findings.iter().take(3).map(Finding::advice).chain(remark) {
+            printer.line(format_args!("{:15}{}", "", Escaped(detail)));
+        }
     }
     for (diff, names) in diffs(changes)? {
         printer.line(format_args!("\n{BOLD}{}{BOLD:#}", diff_title(&names, |names| Escaped(names).to_string())));
@@ -229,10 +226,12 @@ fn markdown(changes: &[&Change], summary: &str) -> Result<()> {
         lines.push("\n| workload | before | after | why |\n| --- | --- | --- | --- |".into());
     }
     for change in changes.iter().take(MAX_ROWS) {
-        let reasons = change
-            .marked_rules()
-            .chain(change.findings.first().map(|found| found.message.clone()))
-            .map(|text| markdown_text(&text));
+        let (rules, remark) = change.rules_and_remark();
+        let reasons = rules
+            .into_iter()
+            .chain(change.findings.first().map(|found| &found.message))
+            .chain(&remark)
+            .map(|text| markdown_text(text));
         let why: Vec<_> = reasons.chain(change.pods.iter().map(|_| PATCH_CHANGES.into())).collect();
         lines.push(format!(
             "| {} | {} | {} | {} |",

@@ -190,9 +190,16 @@ impl Session {
     }
 
     /// The objects of `--bundle`, each as JSON, and one for `--kubernetes-version`.
+    ///
+    /// A stray Secret has drawn a warning, and is left out: many more people may read an installed bundle.
     pub(crate) fn bundle_objects(&self) -> Vec<String> {
         let version = self.kubernetes_version.as_deref().map(version::as_bundle_object);
-        self.bundle.objects().map(|object| object.json.clone()).chain(version).collect()
+        self.bundle
+            .objects()
+            .filter(|object| object.kind != "Secret")
+            .map(|object| object.json.clone())
+            .chain(version)
+            .collect()
     }
 
     /// These go into the namespace of `-n`, which can differ from one command to the next.

@@ -29,8 +29,8 @@ pub(crate) static BUNDLE_INVALID: Rule = Rule {
     authority: Authority::Fixed,
     summary: "An object cannot be loaded.",
     explanation: "Everything in a bundle or a cluster file needs a kind and a name. A bundle holds Policy, PodPreset, \
-        ClusterPodPreset, PriorityClass and Namespace objects. Each name may appear only once, so that the order of \
-        its files never matters.",
+        ClusterPodPreset, PriorityClass and Namespace objects. Two different objects of one kind may not share a name, \
+        so that the order of the files never matters.",
 };
 
 /// The part that an object plays.

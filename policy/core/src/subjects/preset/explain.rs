@@ -63,7 +63,10 @@ pub(crate) fn in_namespace(review: &Review<'_>) -> Vec<String> {
             if preset.selector.0.is_empty() { "every pod".into() } else { format!("pods with {}", preset.selector) };
         match review.namespace_matches(&preset.namespace_selector) {
             Ok(reaches) => reaches.then(|| format!("{preset}, for {pods}")),
-            Err(_) => Some(format!("{preset}, for {pods}, if this namespace has {}", preset.namespace_selector)),
+            Err(_) => Some(format!(
+                "{preset}, for {pods}, but only if this namespace has the labels {}",
+                preset.namespace_selector
+            )),
         }
     };
     reaching(review).filter_map(describe).collect()
