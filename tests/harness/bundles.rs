@@ -362,6 +362,7 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
     preview("2031-02-20 -b old.json")
         .exits(0)
+        .says("stays warn")
         .says(": exemption-expiring\n")
         .says("no longer reported: priority-not-allowed");
 }

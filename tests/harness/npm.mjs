@@ -48,7 +48,7 @@ const { nodes, workloads } = shop.schedule(example("worker"), { complete: true }
 assert.deepEqual(workloads[0].pods[0].best.map((node) => nodes[node]), ["a", "b"]);
 assert.equal(shop.schedule(example("worker"), { replicas: "max" }).workloads[0].capacity.more, 4);
 assert.throws(() => shop.schedule(example("worker"), { replicas: "many" }), /a count, or "max"/);
-assert.match(shop.explainPending().workloads[0].pods[0].suggestions[0].message, /lower its total cpu request/);
+assert.match(shop.explainPending().workloads[0].pods[0].suggestions[0].message, /lower its cpu request/);
 assert.deepEqual(shop.previewDrain({ each: true }).map(({ completes }) => completes), [true, true, false]);
 assert.match(shop.previewApply(example("web-v2")).workloads[0].suggestions[0], /maxUnavailable/);
 assert.equal(shop.previewDeletes({ targets: ["deploy/web", "sts/db"], namespace: "shop" }).preview.objects.length, 7);

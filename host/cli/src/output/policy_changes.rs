@@ -72,6 +72,8 @@ impl Change {
     fn verdicts(&self) -> String {
         if self.rules.is_empty() {
             PATCH_CHANGES.into()
+        } else if self.before == self.after {
+            format!("stays {}", self.after.name())
         } else {
             format!("{} -> {}", self.before.name(), self.after.name())
         }

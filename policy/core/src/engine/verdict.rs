@@ -24,9 +24,9 @@ pub(crate) static EXPIRING: Rule = Rule {
     id: "exemption-expiring",
     authority: Authority::Added(Level::Warn),
     summary: "An object relies on an exemption that expires within 14 days, or that has stopped applying.",
-    explanation: "Fix the object before the exemption ends, or extend the exemption. Setting this rule to deny has no \
-        effect; to fail CI on it, use --deny-warnings. Under Kubewarden usher has no clock, so it ignores exemptions \
-        that have `expires`.",
+    explanation: "Fix the object before the exemption ends, or extend the exemption. Even at the level deny, this rule \
+        only warns. To fail CI on it, use --deny-warnings. Under Kubewarden usher has no clock, so it ignores \
+        exemptions that have `expires`.",
 };
 
 /// More would only bury the first, and no response should outgrow its request.

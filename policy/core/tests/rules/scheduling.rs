@@ -63,7 +63,10 @@ fn a_pending_pod_gets_the_smallest_change_that_lets_it_run() {
     let mut usher = Usher::new(&[]).with(Origin::Cluster, &[nodes(), vec![waiting]].concat());
     let forecast = usher.engine.explain_pending(&["po/web".into()], &options()).unwrap();
     let pod = &forecast.workloads[0].pods[0];
-    assert_eq!(pod.suggestions[0].message, "lower its total cpu request by 150m, to 2000m: it then fits on a, b");
+    assert_eq!(
+        pod.suggestions[0].message,
+        "lower its cpu request by 150m, so that the whole pod requests 2000m: it then fits on a, b"
+    );
     assert_eq!(pod.notes, [""; 0]);
 }
 

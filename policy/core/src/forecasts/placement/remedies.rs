@@ -182,7 +182,7 @@ impl fmt::Display for Remedy {
             Self::AskForLess { resource, by, to, .. } => {
                 // The total includes sidecars that presets add, so only the difference carries over to a manifest.
                 let [by, to] = in_one_unit(resource, [*by, *to]);
-                write!(formatter, "lower its total {resource} request by {by}, to {to}")
+                write!(formatter, "lower its {resource} request by {by}, so that the whole pod requests {to}")
             }
             Self::Uncordon(node) => write!(formatter, "uncordon {node}"),
             Self::Tolerate { key, value, effect } => {

@@ -14,7 +14,7 @@ static STALE: Rule = Rule {
     authority: Authority::Added(Level::Warn),
     summary: "A running pod has an old version of a preset, or lacks a preset that now matches it.",
     explanation: "Presets apply only when a pod is created. Restart the workload to give its pods today's presets. \
-        usher reports this when it checks a whole cluster. Setting this rule to deny has no effect.",
+        usher reports this when it checks a whole cluster. Even at the level deny, this rule only warns.",
 };
 
 pub(super) static STEP: Step = Step { rules: &[&STALE], run: Run::Pod(check) };
