@@ -58,7 +58,7 @@ fn a_preview_says_how_to_look_past_the_end_of_an_exemption() {
     let preview = |now: &str| scratch.sh(&format!("usher preview-policy new.json --cluster cluster.json --now {now}"));
     preview("2031-01-01").exits(0).says("add --now 2031-03-01T00:00:00Z");
     assert!(!preview("2031-03-01T00:00:00Z").exits(1).stderr.contains("will expire"));
-    scratch.write_list("old.json", &[policy(json!({"priority": priority}))]);
+    scratch.write_list("old.json", &[policy(json!({"priority": priority, "rules": {"priority-not-allowed": "warn"}}))]);
     preview("2031-02-20 -b old.json")
         .exits(0)
         .says("stays warn")
