@@ -213,7 +213,7 @@ fn live_commands_follow_the_installation(plane: &ControlPlane) {
     plane
         .sh("usher place pod/web --live")
         .exits(1)
-        .says("it waits until its scheduling gates are removed: example.com/wait");
+        .says("but it waits until its scheduling gates are removed: example.com/wait");
     for other in ["deploy/web", "web"] {
         plane.sh(&format!("usher place {other} --live")).exits(2).says("use pod/NAME");
     }

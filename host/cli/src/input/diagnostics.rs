@@ -74,12 +74,12 @@ pub(crate) fn annotated(
     footers: &[String],
 ) {
     printer.headline(style, format_args!("{label}[{}]", finding.rule), &finding.message);
-    let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
+    let place = object.place_of(finding);
     // A live cluster has no lines to show.
     if object.input.source == Source::LiveCluster {
-        return location(printer, format_args!("{object}{field}"), None, None, footers);
+        return location(printer, place, None, None, footers);
     }
     let (file, line) = (&object.input.name, object.line_of(&finding.pointer));
     let source = object.input.manifest.line_text(line).map(excerpt);
-    location(printer, format_args!("{file}:{line}: {object}{field}"), Some(line), source.as_deref(), footers);
+    location(printer, format_args!("{file}:{line}: {place}"), Some(line), source.as_deref(), footers);
 }

@@ -89,10 +89,14 @@ impl Located<'_> {
         self.input.manifest.line_of(self.index, pointer)
     }
 
+    /// The object, and the field if the finding names one.
+    pub(super) fn place_of(&self, finding: &Finding) -> String {
+        if finding.path.is_empty() { self.to_string() } else { format!("{self}, {}", finding.path) }
+    }
+
     /// For an object that gets no verdict of its own, such as one of the bundle.
     pub(crate) fn warning(&self, finding: &Finding) -> Problem {
-        let field = if finding.path.is_empty() { String::new() } else { format!(", {}", finding.path) };
-        let message = format!("{self}{field}: {} [{}]", finding.advice(), finding.rule);
+        let message = format!("{}: {} [{}]", self.place_of(finding), finding.advice(), finding.rule);
         Problem::warning(&self.input.name, Some(self.line_of(&finding.pointer)), message)
     }
 

@@ -18,7 +18,6 @@ pub(crate) fn level_name(level: Level) -> &'static str {
     }
 }
 
-/// The `strict` rules turn to deny when a Policy configures them.
 /// `conditions` says, by rule id, which field of a Policy makes the rule deny.
 pub(crate) fn print_namespace(
     namespace: &str,

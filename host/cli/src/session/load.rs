@@ -15,7 +15,7 @@ use crate::terminal::Printer;
 /// What came of loading some objects.
 pub(super) struct Loaded<'i> {
     pub(super) refused: Vec<Located<'i>>,
-    /// About the objects that were loaded.
+    /// About the objects of a bundle that were loaded.
     warnings: Vec<Problem>,
 }
 
@@ -127,7 +127,7 @@ impl Session {
             report.findings.iter().for_each(|finding| diagnostics::finding(&mut printer, object, finding));
             if report.refused() {
                 refused.push(*object);
-            } else {
+            } else if origin == Origin::Bundle {
                 warnings.extend(report.findings.iter().map(|finding| object.warning(finding)));
             }
         }

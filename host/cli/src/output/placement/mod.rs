@@ -105,11 +105,11 @@ impl Report<'_> {
         let misfit = if pod.preemption.is_some() { "fits only by preemption" } else { "fits on no node" };
         match (&pod.refusal, causes.first()) {
             (Some(refusal), _) => format!("is refused at admission: {refusal}"),
-            _ if pod.feasible_count > 0 => match &pod.diagnosis {
-                // Something other than the nodes holds it, such as a scheduling gate.
-                Some(diagnosis) => format!("fits on {} of {tried}, but {diagnosis}", pod.feasible_count),
-                None => format!("fits on {} of {tried}", pod.feasible_count),
-            },
+            _ if pod.feasible_count > 0 => {
+                // Something other than the nodes can hold it, such as a scheduling gate.
+                let but = pod.diagnosis.as_ref().map(|diagnosis| format!(", but {diagnosis}")).unwrap_or_default();
+                format!("fits on {} of {tried}{but}", pod.feasible_count)
+            }
             (_, Some(cause)) if cause.nodes.len() == pod.tried as usize => {
                 let everywhere = causes.iter().filter(|other| other.nodes.len() == cause.nodes.len());
                 format!("{misfit}: {}", listed(everywhere.map(|cause| cause.text), 3))
