@@ -63,7 +63,7 @@ fn applying_gt_again_changes_nothing_also_after_the_policy_has() {
     plane
         .sh("usher check --live -n shop")
         .exits(0)
-        .says("warning[numeric-stale]: tier>3 was lowered under another declaration");
+        .says("warning[numeric-stale]: tier>3 was rewritten before the Policy's numericLabels changed");
     plane.apply(&[within("shop", deployment(&pod(affinity("podAntiAffinity", "tier", "Gt", "11"))))]).exits(0);
     plane.sh("kubectl get deploy/web -n shop -o jsonpath='{.spec.template.spec.affinity..values}'").says(r#"["12"]"#);
 }
@@ -139,7 +139,9 @@ fn presets_and_defaults_follow_the_objects_in_the_cluster() {
     eventually("validation is off", || {
         plane.call("PATCH", &path_of(&old_file), &json!({"spec": {"env": [{"name": "a=b", "value": "hunter2"}]}})).ok()
     });
-    eventually("it is reported", || webhook.scratch.read("log").contains("its last good version stays").then_some(()));
+    eventually("it is reported", || {
+        webhook.scratch.read("log").contains("keeps using its last valid version").then_some(())
+    });
     await_pod(&plane, json!({}), |pod| pod["spec"]["containers"][0]["env"][0]["name"] == "TZ");
     plane.call("DELETE", &path_of(&old_file), &Value::Null).unwrap();
     await_pod(&plane, json!({}), |pod| pod["spec"]["containers"][0]["env"].is_null());

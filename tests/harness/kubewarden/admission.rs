@@ -143,7 +143,7 @@ fn protect_refuses_a_delete_that_reaches_a_custom_kind() {
     let vault = stored("example.com/v1", "Vault", "keys", kept);
     let installed = Installed::new(&exported, &[definition, owner.clone(), idle.clone(), vault.clone()]);
     assert!(installed.admit(&delete(&vault)).unwrap_err().contains("is protected"));
-    assert!(installed.admit(&delete(&owner)).unwrap_err().contains("would take a protected object along"));
+    assert!(installed.admit(&delete(&owner)).unwrap_err().contains("would also remove a protected object"));
     installed.admit(&delete(&idle)).unwrap();
 }
 

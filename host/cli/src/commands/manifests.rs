@@ -186,7 +186,7 @@ fn webhook_url(text: &str) -> Result<String, &'static str> {
     if !text.starts_with("https://") {
         return Err("it must start with https://");
     }
-    let url: http::Uri = text.parse().map_err(|_| "it needs a host, and a port if any that is a number")?;
+    let url: http::Uri = text.parse().map_err(|_| "it needs a host, optionally with a numeric port")?;
     let authority = url.authority().filter(|authority| !authority.host().is_empty()).ok_or("it needs a host")?;
     match authority.as_str().strip_prefix(authority.host()) {
         None => Err("it may not name a user"),

@@ -44,7 +44,7 @@ fn replicas(text: &str) -> Result<Replicas, &'static str> {
     match text.parse() {
         Ok(count @ 1..) => Ok(Replicas::Exactly(count)),
         _ if text.eq_ignore_ascii_case("max") => Ok(Replicas::Most),
-        _ => Err("give a count from 1 on, or max"),
+        _ => Err("give a number of 1 or more, or max"),
     }
 }
 
@@ -74,7 +74,7 @@ pub(crate) fn run(arguments: &Arguments, shared: &SharedFlags) -> Result<Exit> {
     let (answer, titles) = if is_of_stored_pods {
         ensure!(
             targets.len() == arguments.paths.len() && arguments.replicas.is_none(),
-            "pod/NAME goes with neither files nor --replicas"
+            "you cannot combine pod/NAME with files or --replicas"
         );
         shared.require_cluster()?;
         let answer = session.runtime.explain_pending(&targets, &options)?;

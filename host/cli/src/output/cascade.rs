@@ -142,10 +142,12 @@ pub(crate) fn print_tree(
     printer.line("");
     tree(&mut printer, preview, targets.len());
     for (target, _) in (0..).zip(targets).filter(|(_, target)| target.fate == Fate::Stuck) {
-        printer.line(format_args!("\n{WARNING}It never ends{WARNING:#}: {}", Escaped(chain(preview, target))));
+        let cause = Escaped(chain(preview, target));
+        printer.line(format_args!("\n{WARNING}The delete never completes{WARNING:#}: {cause}"));
     }
     if preview.racy {
-        printer.line(format_args!("\n{WARNING}racy{WARNING:#}: the real collector can end otherwise"));
+        printer
+            .line(format_args!("\n{WARNING}racy{WARNING:#}: the result depends on timing, so the real one may differ"));
     }
     preview
         .notes
@@ -200,7 +202,7 @@ pub(crate) fn write_mermaid(out: &mut dyn Write, preview: &Preview) -> io::Resul
         object.held_by.iter().try_for_each(|holder| writeln!(out, "    n{position} -. waits for .-> n{holder}"))?;
     }
     if preview.racy {
-        writeln!(out, "    racy[\"racy: the end depends on timing\"]:::stuck")?;
+        writeln!(out, "    racy[\"racy: the result depends on timing\"]:::stuck")?;
     }
     let colours = [("deleted", "#fdd"), ("stuck", "#fec"), ("orphaned", "#def"), ("survives", "#dfd")];
     colours.iter().try_for_each(|(class, fill)| writeln!(out, "    classDef {class} fill:{fill},color:#000"))

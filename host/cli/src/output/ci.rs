@@ -72,7 +72,7 @@ pub(crate) fn sarif(judgement: &Judgement<'_>, rules: &[RuleInfo]) -> Value {
     };
     let unreadable = rule(
         FILE_RULE,
-        "A file cannot be read, or loses something.",
+        "A file is unreadable, or a part of it would be ignored.",
         "kubectl would refuse the file, or silently drop a part of it.",
     );
     let rules: Value =

@@ -109,7 +109,7 @@ pub(crate) fn print_apply(ApplyPreview { completes, workloads, course }: &ApplyP
     let mut printer = Printer::stdout();
     timeline(&mut printer, course);
     for RolloutOutcome { workload, completes, updated, old, pending, reason, suggestions } in workloads {
-        let (style, end) = if *completes { (GOOD, "completes") } else { (ERROR, "sticks") };
+        let (style, end) = if *completes { (GOOD, "completes") } else { (ERROR, "gets stuck") };
         printer.line(format_args!(
             "{BOLD}{}{BOLD:#} {style}{end}{style:#}: {updated} updated, {old} old, {pending} Pending",
             Escaped(workload)
@@ -133,7 +133,8 @@ fn remarks(printer: &mut Printer, course: &Course) {
             .line(format_args!("  {WARNING}preempted{WARNING:#}: {}", Escaped(listed(&course.preempted, MAX_LISTED))));
     }
     if course.racy {
-        printer.line(format_args!("{WARNING}racy{WARNING:#}: the real cluster can end otherwise"));
+        printer
+            .line(format_args!("{WARNING}racy{WARNING:#}: the result depends on timing, so the real one may differ"));
     }
     course.notes.iter().for_each(|note| printer.line(format_args!("{MARGIN}note{MARGIN:#}: {}", Escaped(note))));
 }

@@ -49,7 +49,7 @@ fn of_context(file: &Kubeconfig, name: &str) -> Result<Config, Error> {
     // As `DefaultServerURL`, for a user with TLS settings.
     let url = if server.contains("://") { server.parse() } else { format!("https://{server}").parse() };
     let mut config =
-        Config::new(url.map_err(|cause| Error::Configuration(format!("the server {server:?} is no URL: {cause}")))?);
+        Config::new(url.map_err(|cause| Error::Configuration(format!("the server {server:?} is not a URL: {cause}")))?);
 
     if let Some(namespace) = non_empty(&context.namespace) {
         config.default_namespace = namespace.into();

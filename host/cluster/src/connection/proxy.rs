@@ -11,7 +11,7 @@ use crate::Error;
 pub(super) fn parse(url: &str, setting: &str) -> Result<Uri, Error> {
     let url = url.trim();
     let parsed = if url.contains("://") { url.parse::<Uri>() } else { format!("http://{url}").parse() };
-    let parsed = parsed.map_err(|cause| Error::Configuration(format!("{setting} is no URL: {cause}")))?;
+    let parsed = parsed.map_err(|cause| Error::Configuration(format!("{setting} is not a URL: {cause}")))?;
     match parsed.scheme_str().unwrap_or_default() {
         "http" | "https" | "socks5" | "socks5h" => Ok(parsed),
         other => Err(Error::Configuration(format!("{setting} has the scheme {other:?}; use http, https or socks5"))),

@@ -63,7 +63,7 @@ pub(crate) fn check_expression<D: Dialect>(expression: Json<'_>, report: RuleRep
         }
         "Gt" | "Lt" if !D::COMPARES => {
             let help = "list the values with In: only node affinity and pod affinity compare numbers";
-            ("operator", format!("{operator} cannot stand in this selector"), help.into())
+            ("operator", format!("{operator} is not allowed in this selector"), help.into())
         }
         "Gt" | "Lt" if count != 1 => ("values", format!("{operator} needs exactly one value"), "give one bound".into()),
         known if OPERATORS.contains(&known) => return,

@@ -81,7 +81,7 @@ fn recorded_rollouts_end_as_foretold() {
 #[test]
 fn a_blocked_drain_names_the_budget_and_why_it_never_frees_up() {
     for (name, cause) in [
-        ("min-available-equals-replicas", "none to spare"),
+        ("min-available-equals-replicas", "waiting will not help"),
         ("no-room-so-budget-never-frees", "stays Pending"),
         ("quota-forbids-the-replacement", "refused at admission"),
         ("unready-elsewhere-spends-the-budget", "is not ready"),

@@ -72,7 +72,10 @@ fn an_owner_that_a_partial_snapshot_lacks_is_unknown_not_dangling() {
         [false, true].map(|complete| usher.engine.preview_delete("cm/root", "shop", None, complete).unwrap());
     assert_eq!(fates(&complete), [("root", Fate::Deleted), ("shared", Fate::Deleted)]);
     assert_eq!(fates(&partial), [("root", Fate::Deleted), ("shared", Fate::Survives)]);
-    assert_eq!(partial.notes[0], "these owners are not in the snapshot, and are taken to exist: ConfigMap unseen");
+    assert_eq!(
+        partial.notes[0],
+        "usher assumes that these owners exist, although the snapshot lacks them: ConfigMap unseen"
+    );
 }
 
 #[test]
@@ -160,8 +163,9 @@ fn protection_follows_the_cascade_and_no_further() {
         usher.review(&request, Phase::Validate).message
     };
     let (below_set, shared) = (claim(&[&set]), claim(&[&set, &other]));
-    let expected = "[delete-protected] metadata.name: the delete would take a protected object along: ConfigMap shop/app -> \
-        StatefulSet shop/db -> PersistentVolumeClaim shop/data; delete it with --cascade=orphan to keep them";
+    let expected = "[delete-protected] metadata.name: the delete would also remove a protected object: \
+        ConfigMap shop/app -> StatefulSet shop/db -> PersistentVolumeClaim shop/data; \
+        delete it with --cascade=orphan to keep them";
     assert_eq!(delete(&below_set, &app, json!({})).as_deref(), Some(expected));
     assert!(delete(&below_set, &below_set, json!({})).is_some());
     assert!(!delete(&below_set, &owned("v1", "Namespace", "shop", &[]), json!({})).unwrap().contains("orphan"));

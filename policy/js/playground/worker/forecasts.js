@@ -20,7 +20,7 @@ function nodesOf({ objects: { cluster }, options }) {
 const noted = (notes) => [...new Set(notes)].map((note) => `Note: ${note}`);
 
 /** @param {Course} course */
-const racy = (course) => (course.racy ? " It can also end otherwise." : "");
+const racy = (course) => (course.racy ? " The result depends on timing, so the real one may differ." : "");
 
 /** @type {(session: Session) => Answer} */
 export function place(session) {
@@ -79,5 +79,5 @@ export function remove(session) {
   if (deleted.refusal) return { tone: "deny", summary: "The delete is refused.", details: [deleted.refusal] };
   const gone = counted(deleted.preview.objects.filter(({ fate }) => fate === "deleted").length, "object");
   const details = [...deleted.lostVolumes.map(({ name, claim, size }) => `Data is lost: the volume ${name} (${size}) of ${claim}`), ...noted(deleted.preview.notes)];
-  return { tone: deleted.completes ? "warn" : "deny", summary: `The delete takes ${gone}${deleted.completes ? "" : ", and never ends"}.`, deleted, details };
+  return { tone: deleted.completes ? "warn" : "deny", summary: `The delete takes ${gone}${deleted.completes ? "" : ", and never completes"}.`, deleted, details };
 }

@@ -142,7 +142,7 @@ impl StoredObjects {
             match &entry.outcome {
                 Outcome::Refused { findings, .. } => {
                     self.metrics.count_failed_reload(Reload::Object);
-                    let stays = if entry.is_loaded() { "; its last good version stays" } else { "" };
+                    let stays = if entry.is_loaded() { "; usher keeps using its last valid version" } else { "" };
                     error!(%object, json.errors = %logging::denials(findings), "object not loaded{stays}");
                 }
                 _ => info!(%object, generation = entry.object.generation, "object loaded"),

@@ -12,7 +12,7 @@ pub(super) fn add_needs(needs: &mut Needs<'_>) {
         let plural = known_plural(needs, workload).unwrap_or_else(|| {
             let guess = workload.resource.plural.to_string();
             needs.required.warnings.push(format!(
-                "workloads names {kind}.{group}, whose plural is taken to be {guess}: state it with `plural`"
+                "workloads names {kind}.{group}, and usher assumes that its plural is {guess}; set `plural` to be sure"
             ));
             guess
         });

@@ -74,10 +74,9 @@ fn of_manifests<'s>(
         }
     }
     notes.extend((!missing.is_empty()).then(|| format!("not in the cluster: {}", listed(missing, 5))));
-    notes.extend(
-        (!kept.is_empty())
-            .then(|| format!("helm uninstall would keep {}, which this deletes as kubectl does", listed(kept, 5))),
-    );
+    notes.extend((!kept.is_empty()).then(|| {
+        format!("helm uninstall would keep {}; this preview shows what kubectl delete would do", listed(kept, 5))
+    }));
     Ok(found)
 }
 

@@ -201,7 +201,7 @@ impl<'g> PreviewBuilder<'g> {
             "for as long as its namespace waits for a pod to go".into()
         } else if let Some(link) = with_owner_state(OwnerState::Unresolvable).next() {
             format!(
-                "frozen: the collector cannot resolve its owner {} ({})",
+                "the garbage collector cannot resolve its owner {} ({})",
                 named(link),
                 self.graph.reference(link).api_version
             )
@@ -240,18 +240,21 @@ impl<'g> PreviewBuilder<'g> {
         let mut notes = Vec::new();
         if !bound.is_empty() {
             notes.push(format!(
-                "a pod on a node goes only when its kubelet has stopped it, up to its grace period later: {}",
+                "a pod on a node is removed only after its kubelet stops it, which can take its whole grace period: {}",
                 listed(bound, 3)
             ));
         }
         if !claims.is_empty() {
             notes.push(format!(
-                "a protected claim goes only when no pod uses it, and its volume may go with it: {}",
+                "a protected claim is removed only when no pod uses it, and its volume may be deleted too: {}",
                 listed(claims, 3)
             ));
         }
         if !unseen.is_empty() {
-            notes.push(format!("these owners are not in the snapshot, and are taken to exist: {}", listed(unseen, 5)));
+            notes.push(format!(
+                "usher assumes that these owners exist, although the snapshot lacks them: {}",
+                listed(unseen, 5)
+            ));
         }
         notes.extend(other.and_then(|other| self.other_end(other)));
         notes
@@ -267,9 +270,6 @@ impl<'g> PreviewBuilder<'g> {
             Lifecycle::Terminating => "is left terminating",
             Lifecycle::Gone => "is deleted",
         };
-        Some(format!(
-            "the end depends on the collector's timing: this is the usual one, and in another {} {fate}",
-            self.graph.objects[id]
-        ))
+        Some(format!("this is the most frequent result. With other timing, {} {fate}", self.graph.objects[id]))
     }
 }

@@ -58,7 +58,7 @@ pub(crate) fn preview<'a>(
     );
     if replicas > most {
         return Err(Failure::input(format!(
-            "{replicas} replicas are too many: on {} one preview holds {most}",
+            "{replicas} replicas are too many: on {}, usher previews at most {most}",
             counted(cluster.nodes.len(), "node")
         )));
     }
@@ -73,11 +73,11 @@ pub(crate) fn preview<'a>(
         .flat_map(|other| other.iter().zip(&ends.usual).zip(&script.definitions))
         .find(|((other, usual), _)| other != usual);
     if let Some(((Counts { completes, updated, old, pending }, _), definition)) = differing {
-        let (label, end) = (&definition.label, if *completes { "completes" } else { "sticks" });
+        let (label, end) = (&definition.label, if *completes { "completes" } else { "gets stuck" });
         preview.course.racy = true;
         let note = format!(
-            "the end depends on timing or a tie: this is the usual one, and in another {label} {end} with \
-                {updated} updated, {old} old and {pending} Pending"
+            "this is the most frequent result. With other timing or other nodes, {label} {end} \
+                with {updated} updated, {old} old and {pending} Pending"
         );
         preview.course.notes.insert(0, note);
     }
@@ -146,7 +146,7 @@ impl<'a> Apply<'a> {
         Ok(())
     }
 
-    /// With the fixes to try for each workload that sticks.
+    /// With the fixes to try for each workload that gets stuck.
     fn describe(&self, world: &World<'_, 'a>) -> (ApplyPreview, Vec<(usize, Vec<Fix>)>) {
         let outcome = |(workload, definition): (usize, &Rc<Definition<'a>>)| {
             let Counts { completes, updated, old, pending } = Counts::of(world, workload);
@@ -217,14 +217,15 @@ fn why_stuck(world: &World<'_, '_>, workload: usize) -> String {
     } else if let Some(pod) = first_in(State::Unready) {
         format!("pod {} is not ready", name(pod))
     } else if let Some(pod) = first_in(State::Terminating) {
-        format!("pod {} never goes: {}", name(pod), world.why_lingering(pod).unwrap_or_default())
+        format!("pod {} stays Terminating: {}", name(pod), world.why_lingering(pod).unwrap_or_default())
     } else {
         "its controller has no step left to take".into()
     };
     let brake = match definition.reconciler {
         _ if !has_old => None,
-        Reconciler::Deployment => Pace::of(definition.spec, definition.replicas)
-            .map(|Pace { unavailable, .. }| format!("maxUnavailable comes to {unavailable}, so no more old pods go")),
+        Reconciler::Deployment => Pace::of(definition.spec, definition.replicas).map(|Pace { unavailable, .. }| {
+            format!("the effective maxUnavailable is {unavailable}, so the old pods stay")
+        }),
         Reconciler::StatefulSet if partition(definition.spec) == 0 => {
             Some("a StatefulSet waits for that pod before it updates another".into())
         }

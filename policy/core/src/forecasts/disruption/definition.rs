@@ -228,7 +228,8 @@ impl<'a> Definition<'a> {
                 .all(|container| !container.get("terminationMessagePath").is_set());
         if is_from_snapshot && !same(before, wanted, Extent::Whole) && same(before, wanted, Extent::AsInSnapshot) {
             self.notes.push(format!(
-                "{} is taken to have changed: a snapshot holds no env, arguments, probes or annotations to compare, and --live does",
+                "{} is assumed to have changed: a snapshot holds no env, arguments, probes or annotations; \
+                to compare those, use --live",
                 self.label
             ));
         }

@@ -189,7 +189,7 @@ impl Drain<'_> {
             preview.course.racy = true;
             preview.course.notes.insert(
                 0,
-                format!("the end depends on timing or a tie: this is the usual one, and another {differences}"),
+                format!("this is the most frequent result. With other timing or other nodes, the drain {differences}"),
             );
         }
         preview
@@ -207,7 +207,7 @@ impl Drain<'_> {
             None if world.pods[pod].is_active() => {
                 world.refusal_to_evict(pod).map(|refusal| world.explain_refusal(&refusal)).unwrap_or_default()
             }
-            None => format!("it is deleted, but never goes: {}", world.why_lingering(pod).unwrap_or_default()),
+            None => format!("it is deleted, but stays Terminating: {}", world.why_lingering(pod).unwrap_or_default()),
         };
         let (blocked, mut course) = (held(progress.blocked(world), &why_blocked), world.course());
         let taken = progress.taken.iter().map(|&pod| &world.pods[pod]).filter(|pod| !pod.is_active());

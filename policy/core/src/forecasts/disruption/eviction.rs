@@ -145,13 +145,13 @@ impl World<'_, '_> {
             pod.state == State::Unready && pod.object.pod().is_some_and(|facts| !facts.is_finished)
         };
         if pods.iter().any(|pod| pod.state == State::Waiting) {
-            "one of its pods stays Pending, so it never frees up".into()
+            "one of its pods stays Pending, so it never allows another eviction".into()
         } else if workloads.iter().any(|&workload| self.workloads[workload].refusal.is_some()) {
-            "a replacement is refused at admission, so it never frees up".into()
+            "a replacement is refused at admission, so it never allows another eviction".into()
         } else if let Some(unready) = pods.iter().find(is_unready) {
             format!("pod {} is not ready", unready.object.name)
         } else {
-            "all its pods are ready, and it has none to spare".into()
+            "all its pods are ready, so waiting will not help".into()
         }
     }
 }

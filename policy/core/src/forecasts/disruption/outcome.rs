@@ -116,8 +116,8 @@ impl<'a> World<'_, 'a> {
         let (scheduler, mut notes) = (self.stored.scheduler, Vec::new());
         if self.stored.lacks_readiness {
             notes.push(
-                "not checked: the snapshot does not say which pods are ready, so running ones are taken to \
-                be; take it again"
+                "not checked: the snapshot does not say which pods are ready, so usher assumes that running \
+                pods are ready; take a new snapshot"
                     .into(),
             );
         }
@@ -135,7 +135,10 @@ impl<'a> World<'_, 'a> {
         let unmodelled = deleted().filter(|pod| pod.workload.is_none()).filter_map(|pod| pod.object.controller());
         let unmodelled = distinct(unmodelled.map(|owner| format!("{} {}", owner.kind, owner.name)));
         if !unmodelled.is_empty() {
-            notes.push(format!("not modelled: no replacement is played for the pods of {}", listed(unmodelled, 5)));
+            notes.push(format!(
+                "not modelled: usher does not simulate replacements for the pods of {}",
+                listed(unmodelled, 5)
+            ));
         }
         let lost = listed(
             deleted()

@@ -46,7 +46,7 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
             .filter(|expression| Comparison::of(*expression).is_none())
         {
             let values = expression.get("values");
-            let message = format!("the bound {values} is no 64-bit integer, so the term matches no node");
+            let message = format!("the bound {values} is not a 64-bit integer, so the term matches no node");
             review
                 .report
                 .push(Violation::new(&NEVER, values.path(), message, "use a whole number").offending(values.strings()));

@@ -83,7 +83,7 @@ fn check_reference(review: &Review<'_>, json: Json<'_>) {
     let OwnerReference { api_version, kind, name, uid, .. } = &reference;
     let own_uid = review.object.at(&["metadata", "uid"]).text();
     let report = |rule, message: String, help: &str| review.report.add(rule, json.path(), message, help);
-    const COLLECTED: &str = "the collector will delete this object unless it has another owner";
+    const COLLECTED: &str = "the garbage collector will delete this object unless it has another owner";
     if &**uid == own_uid {
         return report(&CYCLE, "the object owns itself".into(), "remove the reference");
     }
@@ -109,7 +109,7 @@ fn check_reference(review: &Review<'_>, json: Json<'_>) {
             report(
                 &STALE_UID,
                 format!("{owner} has the uid {}, not {uid}, so {COLLECTED}", owner.uid),
-                "put in the present uid, or drop the reference",
+                "use the owner's current uid, or drop the reference",
             );
         }
         Resolution::Elsewhere(owner) if !owner.namespace.is_empty() && &*owner.namespace != review.namespace => {

@@ -1,4 +1,4 @@
-//! Refuses a delete that would take a protected object along.
+//! Refuses a delete that would also remove a protected object.
 //!
 //! No API lists an object's dependents. So this lists the protected objects, climbs to their
 //! owners, and plays the delete on that part of the graph.
@@ -78,7 +78,7 @@ fn check_delete(review: &Review<'_>) {
         review.report.push(Violation::new(&PROTECTED, path(), message, help).raised_by(policies));
     };
     let unchecked =
-        |why| review.unchecked(&PROTECTED, path(), format_args!("what the delete of {target} would take along"), why);
+        |why| review.unchecked(&PROTECTED, path(), format_args!("what else the delete of {target} would remove"), why);
     if is_protected(review.facts, &target) {
         refuse(format!("{target} is protected"), "take it out of the Policy's protect selector first", &[&target]);
     }
@@ -100,7 +100,7 @@ fn check_delete(review: &Review<'_>) {
     if let Some(Loss { chain, taken }) = loss(review, &graph, policy) {
         let others = if taken.len() > 1 { format!(" and {} more", taken.len() - 1) } else { String::new() };
         let message = format!(
-            "the delete would take a protected object{others} along: {}",
+            "the delete would also remove a protected object{others}: {}",
             listed(chain, 8).replace(", ", " -> ")
         );
         let help = match loss(review, &graph, Propagation::Orphan) {
@@ -188,7 +188,8 @@ fn check_owner_kinds(review: &Review<'_>) {
         {
             if !matches!(&*owner.kind, "Namespace" | "CustomResourceDefinition") && seen.insert(owner.kind.clone()) {
                 let message = format!(
-                    "{} {:?} is above this protected object, and its delete would not be seen",
+                    "{} {:?} is in this protected object's chain of owners, but usher does not check deletes of \
+                    that kind",
                     owner.kind, owner.name
                 );
                 let violation =
@@ -199,6 +200,6 @@ fn check_owner_kinds(review: &Review<'_>) {
     }
     // Offline, the owner that was not given has drawn its own warning.
     if let Some(why @ Unknown::LookupFailed(_)) = ancestry.gap {
-        review.unchecked(&UNWATCHED, references.path(), "the owners above this protected object", why);
+        review.unchecked(&UNWATCHED, references.path(), "the owners of this protected object", why);
     }
 }

@@ -50,7 +50,7 @@ impl KindName {
             report.add(
                 json.path(),
                 format!("{json} is not a built-in kind"),
-                format!("did you mean {:?}? A custom kind that is spelt so needs its group", near.kind),
+                format!("did you mean {:?}? If it is a custom kind, add its group", near.kind),
             );
         }
         name

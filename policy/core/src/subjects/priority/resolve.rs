@@ -18,7 +18,7 @@ pub(crate) static UNKNOWN: Rule = Rule {
     id: "priority-class-unknown",
     authority: Authority::Stock,
     summary: "A pod names a PriorityClass that does not exist.",
-    explanation: "The API server refuses such a Pod, and so does usher. A Deployment or another workload draws only a \
+    explanation: "The API server refuses such a Pod, and so does usher. A Deployment or another workload gets only a \
         warning: the API server accepts the workload, but refuses its pods. To fail CI on that warning, pass \
         --deny-warnings. usher needs your PriorityClasses for this rule, from the bundle, --cluster or --live.",
 };

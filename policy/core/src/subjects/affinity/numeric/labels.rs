@@ -109,7 +109,7 @@ fn check<'a>(review: &Review<'a>, pod: Pod<'a>) {
         && let Some((key, value)) =
             wanted(review, labels).into_iter().find(|(key, value)| labels.get(key).text() != value)
     {
-        let message = format!("the pod lacks the prefix label {key}={value}, so lowered terms miss it");
+        let message = format!("the pod lacks the prefix label {key}={value}, so Gt and Lt cannot match it");
         review.report.add(&UNDERIVED, labels.path(), message, "replace the pod, or annotate it through the webhook");
     }
 }

@@ -38,8 +38,7 @@ fn check_running<'a>(review: &Review<'a>, pod: Pod<'a>) {
         let Some(entry) = record.entry_for(&term.place(), &current) else { continue };
         let fresh = forms::lower(review.facts.arena, review.policies(), &entry.written, &budget);
         if fresh.ok().as_deref() != current.get(..entry.count) {
-            let message =
-                format!("{} was lowered under another declaration than the Policy has now", entry.comparisons());
+            let message = format!("{} was rewritten before the Policy's numericLabels changed", entry.comparisons());
             review.report.add(&STALE, term.expressions().path(), message, "replace the pod");
         }
     }
@@ -61,7 +60,8 @@ fn check_redeclared(review: &Review<'_>) {
         .filter(|found| review.context == Context::Manifest && &*found.policy.name == name);
     for changed in old.iter().chain(in_force.flat_map(|found| &found.section.0)).filter(|before| !new.contains(before))
     {
-        let message = format!("the declaration of {} changes, and running pods keep their old terms", changed.key);
+        let message =
+            format!("this changes the numericLabels entry for {}, but running pods keep their old terms", changed.key);
         let help = "afterwards, replace the pods that `usher check --live` lists";
         let path = review.object.path_to("spec").join("numericLabels");
         review.report.push(Violation::new(&STALE, path, message, help).advisory());

@@ -151,7 +151,7 @@ impl Reader<'_> {
         }
         if holder.is(&types::OBJECT_META) && json.parent().parent().key() != "volumeClaimTemplate" {
             for entry in json.members().filter(|entry| field.name == "annotations" && steers_presets(entry.key())) {
-                let help = "remove it: presets select by the pod as it came";
+                let help = "remove it: usher reads this annotation before it applies presets";
                 self.report.add(entry.path(), format!("a preset cannot set {}", entry.key()), help);
             }
         }

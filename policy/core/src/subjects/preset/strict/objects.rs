@@ -87,7 +87,7 @@ pub(super) fn check(of: &Type, json: Json<'_>, report: RuleReport<'_>) {
             };
             require(
                 !json.get("matchLabelKeys").strings().any(is_selected),
-                "a key of matchLabelKeys may stand nowhere else",
+                "a key of matchLabelKeys must not be used elsewhere in the term",
             );
             require(
                 selector.is_set()
